@@ -180,6 +180,15 @@ def test_times_keep_their_zone_or_their_lack_of_one():
     ]
 
 
+@pytest.mark.parametrize(
+    ("fraction", "microsecond"),
+    [("", 0), ("123", 123_000), ("123456", 123_456), ("123456789", 123_456), (".5", 500_000)],
+)
+def test_unix_time_is_read_in_any_unit(fraction, microsecond):
+    moment = datetime(2024, 3, 15, 23, 58, 0, microsecond, UTC)
+    assert dates(f"1710547080{fraction}", read="moments") == [moment]
+
+
 entries = st.tuples(
     st.dates(date(1999, 1, 1), date(2026, 1, 1)),
     st.builds(Decimal.scaleb, st.integers(-(10**7), 10**7).map(Decimal), st.integers(-3, 0)),

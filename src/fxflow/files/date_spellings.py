@@ -65,13 +65,14 @@ def _month(word: str) -> int:
 
 
 def counted_moment(text: str) -> datetime | None:
-    """A spreadsheet's serial day from 1970 on, or Unix time in seconds or milliseconds."""
+    """A spreadsheet's serial day from 1970 on, or Unix time in seconds down to nanoseconds."""
     text = text.strip()
     if re.fullmatch(r"\d{5}([.,]\d+)?", text) and 25569 <= int(text[:5]) < 73051:
         return SERIAL_ZERO + timedelta(seconds=round(float(text.replace(",", ".")) * 86400))
     # From 2033 on, the digits could as well be a year, month, day and hour.
-    if unix := re.fullmatch(r"(1\d{9}|9\d{8})(?:\.?(\d{3})|\.0)?", text):
-        return datetime.fromtimestamp(int(unix[1]), UTC) + timedelta(milliseconds=int(unix[2] or 0))
+    if unix := re.fullmatch(r"(1\d{9}|9\d{8})(?:\.(\d+)|((?:\d{3}){1,3})(?:\.0)?)?", text):
+        microsecond = int((unix[2] or unix[3] or "").ljust(6, "0")[:6])
+        return datetime.fromtimestamp(int(unix[1]), UTC).replace(microsecond=microsecond)
     return None
 
 
