@@ -1,6 +1,7 @@
 """The currencies that fxflow knows, and how many decimal places their amounts have."""
 
 from functools import cache
+from typing import NamedTuple
 
 from fxflow.errors import InputError
 
@@ -16,6 +17,28 @@ MOST_USED = ("USD", "EUR", "JPY", "GBP", "CNY", "CHF", "AUD", "CAD")
 NICKNAMES = {"EURO": "EUR", "NIS": "ILS", "RMB": "CNY", "UKP": "GBP", "XBT": "BTC", "YEN": "JPY"}
 
 
+class Unit(NamedTuple):
+    """What amounts are counted in: a currency, or a fraction of one such as pence."""
+
+    code: str
+    currency: str
+    per_currency: int = 1
+
+
+# Stock exchanges quote in these. Only its small letter tells GBp from GBP.
+FRACTIONS = {
+    spelling: unit
+    for unit, others in {
+        Unit("GBX", "GBP", 100): ["GBp"],
+        Unit("ZAC", "ZAR", 100): ["ZAX", "ZAr"],
+        Unit("ILA", "ILS", 100): ["ILs"],
+        Unit("USX", "USD", 100): [],
+        Unit("KWF", "KWD", 1000): ["KWd"],
+    }.items()
+    for spelling in (unit.code, *others)
+}
+
+
 @cache
 def minor_units() -> dict[str, int]:
     import iso4217  # It parses an XML file on import, which most commands need not wait for.
@@ -25,11 +48,28 @@ def minor_units() -> dict[str, int]:
     return WITHDRAWN | CRYPTO | OFFSHORE | current
 
 
-def parse_currency(text: str) -> str:
+def unit_of(text: str) -> Unit | None:
     code = text.strip().upper()
-    if code in MOST_USED or code in minor_units():
-        return code
-    raise InputError(f"{text!r} is not a currency code. Did you mean {closest(code)}?")
+    if fraction := FRACTIONS.get(text.strip()) or FRACTIONS.get(code):
+        return fraction
+    return Unit(code, code) if code in MOST_USED or code in minor_units() else None
+
+
+def parse_unit(text: str) -> Unit:
+    if unit := unit_of(text):
+        return unit
+    guess = closest(text.strip().upper())
+    raise InputError(f"{text!r} is not a currency code. Did you mean {guess}?")
+
+
+def parse_currency(text: str) -> str:
+    _, currency, per_currency = parse_unit(text)
+    if per_currency > 1:
+        raise InputError(
+            f"{text!r} is 1/{per_currency} of {currency}, and only whole currencies will do here. "
+            f"Use {currency}."
+        )
+    return currency
 
 
 def closest(code: str) -> str:

@@ -95,6 +95,13 @@ def number_column(table: Table, position: int, decimal: Mark | None = None) -> N
     return NumberColumn(proven.pop() if proven else ".")
 
 
+def shifted(numbers: Array, places: Array) -> Array:
+    """Each number's text times ten to the power of its `places`, with every digit."""
+    digits, power = pc.extract_regex(numbers, r"(?P<digits>[^eE]+)[eE]?\+?(?P<power>.*)").flatten()
+    power = pc.if_else(pc.equal(power, ""), "0", power).cast(pa.int32())
+    return joined(digits, "e", pc.add(power, places).cast(pa.string()))
+
+
 def _typed_in(cells: Cells) -> Array:
     is_stored = cells.is_number
     return cells.text if is_stored is None else pc.if_else(is_stored, NOTHING, cells.text)

@@ -1,5 +1,7 @@
 """The currency signs that people write beside amounts, and what each can stand for."""
 
+from fxflow.currencies import FRACTIONS
+
 DOLLARS = "USD CAD AUD NZD SGD HKD TWD MXN BRL ARS CLP COP UYU DOP CUP BBD BMD BND BSD BZD FJD GYD"
 SIGNS = {
     sign.casefold(): codes.split()
@@ -21,4 +23,6 @@ SIGN_PATTERN = r"(?i:[A-Z]{0,2}\p{Sc}|[A-Z]{3}|(?:kr|Fr|Rs|Rp)\.?|zł|Kč|Ft|RM?
 
 def meanings(sign: str) -> list[str]:
     """The codes that a sign or code can stand for."""
+    if sign in FRACTIONS:
+        return [FRACTIONS[sign].code]
     return SIGNS.get(sign.casefold().rstrip("."), [sign.upper()])

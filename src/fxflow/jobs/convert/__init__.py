@@ -9,7 +9,7 @@ from typing import BinaryIO, TypedDict, Unpack, overload
 import pyarrow as pa
 
 from fxflow import wiring
-from fxflow.currencies import parse_currency
+from fxflow.currencies import parse_unit
 from fxflow.days import parse_moment
 from fxflow.errors import InputError
 from fxflow.files.date_spellings import Order
@@ -94,15 +94,16 @@ def _is_same_file(one: Path, other: Path) -> bool:
 
 
 def _prepare(source: File | pa.Table, to: str, options: Options) -> Conversion:
+    target = parse_unit(to)
     basis = Basis(
-        parse_currency(to),
+        target.currency,
         options.get("rate", "spot"),
         options.get("by", "month"),
         options.get("fiscal_year_start", 1),
         parse_moment(options.get("as_known_at")),
     )
     warehouse = wiring.warehouse(load_settings())
-    conversion = Conversion(_ledger(source, options), basis, warehouse)
+    conversion = Conversion(_ledger(source, options), target, basis, warehouse)
     if renamed := [name for name in conversion.header[-len(ADDED) :] if name not in ADDED]:
         log.warning("The input has columns of the same names, so see %s.", ", ".join(renamed))
     return conversion
@@ -115,7 +116,7 @@ def _ledger(source: File | pa.Table, options: Options) -> Ledger:
     elif options.get("currency_column"):
         raise InputError("Give either --from or --currency-column, not both.")
     else:
-        currency = parse_currency(currency)
+        currency = parse_unit(currency).code
     wanted = Wanted(given)
     if isinstance(source, pa.Table):
         table = read_arrow(source)

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from fxflow.currencies import NICKNAMES, minor_units
+from fxflow.currencies import NICKNAMES, parse_unit, unit_of
 from fxflow.files.cells import Array, joined
 from fxflow.files.date_spellings import Order
 from fxflow.files.dates import date_column
@@ -25,6 +25,8 @@ class Entries(NamedTuple):
     amounts: Array
     #: Positions in the ledger's `currencies`.
     currencies: Array
+    #: The power of ten that turns each amount into its currency, as -2 for pence. None if all 0.
+    shifts: Array | None
     #: Null for a row that could be read.
     problems: Array
 
@@ -51,16 +53,21 @@ class Ledger:
             for text in self._currency_cells(chunk).unique().drop_null().to_pylist()
             if (code := _code(text))
         }
-        self.currencies = sorted(set(codes.values()))
+        units = [parse_unit(code) for code in codes.values()]
+        self.currencies = sorted({unit.currency for unit in units})
         self._spellings = pa.array(list(codes), pa.string())
-        self._meant = pa.array(map(self.currencies.index, codes.values()), pa.int32())
+        self._meant = pa.array([self.currencies.index(u.currency) for u in units], pa.int32())
+        shifts = [1 - len(str(unit.per_currency)) for unit in units]
+        self._shifts = pa.array(shifts, pa.int32()) if any(shifts) else None
 
     def entries(self, chunk: Chunk) -> Entries:
         dates, amounts = (chunk.columns[self.positions[role]] for role in ("date", "amount"))
         written = self._currency_cells(chunk)
         days = self._dates.days(dates)
         numbers, signs = self.numbers.result().read(amounts)
-        currencies = self._meant.take(pc.index_in(written, self._spellings))
+        spellings = pc.index_in(written, self._spellings)
+        currencies = self._meant.take(spellings)
+        shifts = None if self._shifts is None else self._shifts.take(spellings)
 
         problems: Array = pa.nulls(len(chunk), pa.string())
         if chunk.is_overlong is not None:
@@ -75,7 +82,7 @@ class Ledger:
         if signs is not None:
             both = joined(signs, written, between=" ")
             problems = explain(problems, both.is_valid(), both, _contradiction)
-        return Entries(days, numbers, currencies, problems)
+        return Entries(days, numbers, currencies, shifts, problems)
 
     def _currency_cells(self, chunk: Chunk) -> Array:
         if self._currency:
@@ -97,10 +104,8 @@ def explain(problems: Array, rows: Array, causes: Array, why: Callable[..., str 
 @cache
 def _code(text: str) -> str | None:
     text = unicodedata.normalize("NFKC", text).strip()
-    if text == "GBp":  # Pence, on a stock exchange.
-        return None
     code, *others = meanings(NICKNAMES.get(text.upper(), text))
-    return code if code in minor_units() and not others else None
+    return code if unit_of(code) and not others else None
 
 
 def _unread(role: str, kind: str, text: str | None) -> str:
