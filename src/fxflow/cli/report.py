@@ -6,6 +6,7 @@ from cyclopts import Parameter
 from fxflow.cli.messages import say
 from fxflow.cli.options import Pairs
 from fxflow.errors import InputError
+from fxflow.files.writing import replacing
 from fxflow.jobs.report import page
 from fxflow.pairs import parse_pairs
 from fxflow.settings import load_settings
@@ -27,8 +28,6 @@ def report(
     if output.suffix.lower() not in (".html", ".htm"):
         raise InputError(f"The report is a web page, so give {output} a name that ends in .html.")
     html = page(load_settings(), parse_pairs(pairs or []))
-    try:
-        output.write_text(html, encoding="utf-8")
-    except OSError as error:
-        raise InputError(f"Cannot write {output}: {error.strerror}.") from None
+    with replacing(output) as file:
+        file.write(html.encode())
     say(f"Wrote {output}.")

@@ -4,7 +4,7 @@ import os
 import secrets
 import shutil
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from itertools import chain
 from pathlib import Path
 from typing import BinaryIO
@@ -73,6 +73,7 @@ def writer_for(path: Path) -> Writer:
 
 @contextmanager
 def replacing(path: Path) -> Iterator[BinaryIO]:
+    """A draft that takes the place of `path` once it is whole and on disk."""
     target = Path(os.path.realpath(path))
     draft = target.with_name(f".fxflow-{secrets.token_hex(6)}.part")
     if not target.parent.is_dir() or (target.exists() and not target.is_file()):
@@ -82,9 +83,21 @@ def replacing(path: Path) -> Iterator[BinaryIO]:
             if target.exists():
                 shutil.copymode(target, draft)
             yield file
+            file.flush()
+            os.fsync(file.fileno())
         draft.replace(target)
     except OSError as error:
         raise FxflowError(f"Cannot write {path}, so it is as it was: {error.strerror}.") from None
     finally:
         if draft.exists():
             draft.unlink()
+    _flush_folder(target.parent)
+
+
+def _flush_folder(folder: Path) -> None:
+    with suppress(OSError):  # Windows and some network drives cannot.
+        descriptor = os.open(folder, os.O_RDONLY)
+        try:
+            os.fsync(descriptor)
+        finally:
+            os.close(descriptor)
