@@ -1,12 +1,15 @@
 import csv
 import io
 import math
+import os
+import stat
 from datetime import UTC, date, datetime
 from decimal import Decimal
 from fractions import Fraction
 from pathlib import Path
 
 import openpyxl
+import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
@@ -15,7 +18,7 @@ from hypothesis import strategies as st
 
 import fxflow
 from fxflow import wiring
-from fxflow.currencies import minor_units
+from fxflow.currencies import minor_units, parse_currency
 from fxflow.files import delimited
 from fxflow.jobs.convert.money import Money
 from fxflow.settings import Settings
@@ -72,6 +75,41 @@ def test_money_is_rounded_once_to_the_minor_unit_and_away_from_zero():
     ]
     lines = "2024-03-01,10.05,USD", "2024-03-01,-15,USD", "2024-03-01,999999999999995.00,USD"
     assert converted(*lines, to="JPY") == ["1511", "-2255", "150299999999999249"]
+
+
+def test_pence_are_a_hundredth_in_cells_and_options_alike():
+    publish(series("GBPUSD", {"03-01": "1.25"}))
+    lines = [f"2024-03-01,{cells}" for cells in ("250,GBp", "2.5e2,gbx", "250 GBp,GBX", "250,gbp")]
+    assert converted(*lines) == ["3.13", "3.13", "3.13", "312.50"]
+    assert converted(*lines, to="GBP") == ["2.50", "2.50", "2.50", "250.00"]
+    assert converted(*lines, "2024-03-01,1,USD", to="GBp") == ["250", "250", "250", "25000", "80"]
+    assert converted("2024-03-01,250,", from_currency="GBp") == ["3.13"]
+    assert "marked GBp" in converted("2024-03-01,250 GBp,GBP")[0]
+    for to, shown in {"USD": ("USD", Decimal("0.0125")), "GBp": ("GBX", 1)}.items():
+        (row,) = fxflow.convert(ledger(lines[0]), to).to_pylist()
+        assert (row["converted_currency"], row["rate"]) == shown
+    with pytest.raises(fxflow.InputError, match="1/100 of GBP"):
+        parse_currency("GBp")
+
+
+def test_a_data_frame_comes_back_with_its_index(march):
+    rows = {"date": "2024-03-01", "amount": [30, "1,5", 2.125], "currency": "EUR", 7: [1, "x", {}]}
+    frame = pd.DataFrame(rows)
+    for each in (frame.iloc[[2, 0, 1]], frame.iloc[::-1], frame.set_index(["date", frame.index])):
+        usd = fxflow.convert(each, "USD").to_pandas()["converted_amount"]
+        assert list(each.assign(usd=usd).sort_index()["usd"].map(str)) == ["33.00", "1.65", "2.34"]
+
+
+def test_output_is_on_disk_before_it_is_renamed_and_its_name_after(user, monkeypatch):
+    flushed = []
+
+    def fsync(descriptor):
+        found = os.fstat(descriptor)
+        flushed.append((stat.S_ISDIR(found.st_mode) or found.st_size, Path("out.csv").exists()))
+
+    monkeypatch.setattr(os, "fsync", fsync)
+    user.run("convert --to USD -o out.csv", ledger("2024-03-01,1,USD"))
+    assert flushed == [(Path("out.csv").stat().st_size, False), (True, True)]
 
 
 def test_a_currency_converts_to_itself_with_no_rates_stored():

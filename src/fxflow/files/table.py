@@ -1,6 +1,6 @@
 """What the reader gives, whatever the file's format."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 import pyarrow as pa
@@ -52,6 +52,8 @@ class Table:
     #: What people call a row of this file.
     row_word: str = "row"
     worksheet: str | None = None
+    #: Arrow's, in which pandas keeps a frame's index.
+    metadata: Mapping[bytes, bytes] | None = None
 
     @property
     def header_row(self) -> int:

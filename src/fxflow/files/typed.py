@@ -1,19 +1,44 @@
-"""Reads Parquet files and Arrow tables, whose columns already have names and types."""
+"""Reads Parquet files and data frames, whose columns already have names and types."""
 
+import sys
 from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 import pyarrow as pa
 
 from fxflow.errors import InputError
-from fxflow.files.cells import Cells
-from fxflow.files.table import Chunk, Table, numbered
+from fxflow.files.cells import Cells, MixedCells
+from fxflow.files.table import Chunk, Table, distinct_names, numbered
 
 CHUNK_ROWS = 100_000
 
 
 def read_arrow(table: pa.Table) -> Table:
     return _table("The table", table.schema, lambda: table.combine_chunks().to_batches(CHUNK_ROWS))
+
+
+def read_frame(frame: Any) -> Table:
+    """An Arrow table, or a data frame of any library."""
+    pandas = sys.modules.get("pandas")
+    if pandas is None or not isinstance(frame, pandas.DataFrame):
+        return read_arrow(pa.table(frame))
+    frame = frame.set_axis(distinct_names(map(str, frame.columns)), axis="columns")
+    mixed = {}
+    for position, (name, column) in enumerate(frame.items()):
+        try:
+            pa.array(column)
+        except (pa.ArrowException, OverflowError):
+            mixed[position] = MixedCells(column.astype(object).where(column.notna(), None).tolist())
+            frame[name] = None
+    arrow = pa.Table.from_pandas(frame).combine_chunks()
+    columns = [
+        mixed.get(at) or Cells(each.combine_chunks()) for at, each in enumerate(arrow.columns)
+    ]
+    whole = Chunk(numbered(1, len(frame)), columns)
+    table = read_arrow(arrow)
+    return replace(table, chunks=lambda: [whole]) if mixed else table
 
 
 def read_parquet(path: Path) -> Table:
@@ -44,4 +69,4 @@ def _table(name: str, schema: pa.Schema, batches: Callable[[], Iterable[pa.Recor
         if first == 1:  # Writers learn the columns' types from a chunk.
             yield Chunk(numbered(1, 0), [Cells(pa.array([], kind)) for kind in schema.types])
 
-    return Table(name, schema.names, chunks)
+    return Table(name, schema.names, chunks, metadata=schema.metadata)

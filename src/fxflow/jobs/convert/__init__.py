@@ -15,7 +15,7 @@ from fxflow.errors import InputError
 from fxflow.files.date_spellings import Order
 from fxflow.files.numbers import Mark
 from fxflow.files.reading import read_table
-from fxflow.files.typed import read_arrow
+from fxflow.files.typed import read_frame
 from fxflow.files.writing import arrow_batches, replacing, write_csv, writer_for
 from fxflow.jobs.convert.basis import Basis, Kind, Length
 from fxflow.jobs.convert.columns import Wanted, check_named_currency
@@ -71,12 +71,10 @@ def convert(
     """
     if unknown := options.keys() - Options.__annotations__.keys():
         raise TypeError(f"convert() got an unexpected keyword argument {min(unknown)!r}")
-    if not isinstance(source, str | PathLike):
-        source = pa.table(source)  # Data frames of pandas and Polars are Arrow tables too.
     if isinstance(output, str | PathLike):
         path = Path(output)
         write = writer_for(path)
-        if not isinstance(source, pa.Table) and _is_same_file(Path(source), path):
+        if isinstance(source, str | PathLike) and _is_same_file(Path(source), path):
             raise InputError(f"{path} is the input file. Give the output another name.")
         with replacing(path) as file:
             conversion = _prepare(source, to, options)
@@ -84,7 +82,8 @@ def convert(
         return conversion.summary
     conversion = _prepare(source, to, options)
     if output is None:
-        return pa.Table.from_batches(arrow_batches(conversion.header, conversion.parts()))
+        rows = pa.Table.from_batches(arrow_batches(conversion.header, conversion.parts()))
+        return rows.replace_schema_metadata(conversion.metadata)
     write_csv(output, conversion.header, conversion.parts())
     return conversion.summary
 
@@ -118,8 +117,8 @@ def _ledger(source: File | pa.Table, options: Options) -> Ledger:
     else:
         currency = parse_unit(currency).code
     wanted = Wanted(given)
-    if isinstance(source, pa.Table):
-        table = read_arrow(source)
+    if not isinstance(source, str | PathLike):
+        table = read_frame(source)
     else:
         table = read_table(
             Path(source),

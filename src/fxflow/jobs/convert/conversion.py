@@ -43,6 +43,7 @@ class Conversion:
         self._target = target.code
         self._target_shift = len(str(target.per_currency)) - 1
         own = ledger.table.header
+        self.metadata = ledger.table.metadata
         self.header = [*own, *distinct_names([*own, *ADDED])[len(own) :]]
         self.summary = Summary([own[at] for at in ledger.positions.values()])
 
