@@ -82,6 +82,7 @@ class Settings(BaseSettings):
     # Enough to outlast a per-minute quota, whose refusal does not say how long to wait.
     most_attempts: Annotated[int, Field(ge=1)] = 8
     lock_wait: Seconds = 20
+    statement_wait: Annotated[float, Field(gt=0)] = 600
     lease_wait: Seconds = 300
     formula_wait: Seconds = 90
     dataform_wait: Seconds = 1800
