@@ -1,0 +1,20 @@
+import pytest
+
+from fxflow import bars
+from tests.bars.minutes import at
+from tests.standins.yahoo import Yahoo
+
+
+@pytest.fixture
+def yahoo(use, monkeypatch):
+    with Yahoo() as server:
+        use({"FXFLOW_YAHOO_URL": server.url})
+        server.now = at(30)
+        monkeypatch.setattr(bars, "now", lambda: server.now)
+        yield server
+
+
+@pytest.fixture(params=["duckdb", "postgresql"])
+def database(request, use):
+    if request.param == "postgresql":
+        use({"FXFLOW_POSTGRES_URL": request.getfixturevalue("postgres")})

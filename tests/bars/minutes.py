@@ -1,0 +1,25 @@
+"""Bars around one noon, and what is stored of them."""
+
+from datetime import UTC, datetime, timedelta
+
+from fxflow import wiring
+from fxflow.settings import Settings
+
+NOON = datetime(2024, 3, 15, 12, tzinfo=UTC)
+
+
+def at(minute, second=0):
+    return NOON + timedelta(minutes=minute, seconds=second)
+
+
+def bar(close, volume=1):
+    return (50, max(50, close), min(50, close), close, volume)
+
+
+def sql(text):
+    with wiring.bar_store(Settings(), None).market.reading() as run:
+        return run(text)
+
+
+def stored(fields="ts, close, volume"):
+    return sql(f"SELECT {fields} FROM market.bars_1m ORDER BY symbol, ts")

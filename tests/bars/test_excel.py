@@ -1,0 +1,73 @@
+import re
+from urllib.parse import urlsplit
+
+import pytest
+
+from tests.bars.minutes import NOON, at, bar, sql
+from tests.installed import require
+from tests.standins.postgres import PASSWORD, query
+
+
+def test_roll_ups_and_the_originals_shape(user, yahoo, database):
+    yahoo.bars["BTC-USD"] = {
+        at(-1): (1, 2, 1, 2, 1),
+        at(0): (3, 9, 3, 4, 2),
+        at(7): (5, 6, 2, 6, 3),
+    }
+    user.run("bars sync")
+    noon = NOON.replace(tzinfo=None)
+    assert sql("SELECT * FROM market.excel_bars_1h ORDER BY ts_utc")[1] == (
+        "BTC-USD",
+        noon,
+        3,
+        9,
+        2,
+        6,
+        5,
+        2,
+    )
+    assert sql("SELECT * FROM market.excel_bars_1d") == [
+        ("BTC-USD", noon.replace(hour=0), 1, 9, 1, 6, 6, 3)
+    ]
+    assert sql('SELECT * FROM market.btc_1m_data ORDER BY "timestamp"')[0] == (
+        at(-1),
+        1,
+        2,
+        1,
+        2,
+        1,
+        0,
+        0,
+    )
+
+
+def test_excel_reads_utc_over_odbc_with_the_printed_query_and_role(user, yahoo, postgres):
+    pyodbc = require(importable_odbc(), "psqlODBC")
+    yahoo.bars["BTC-USD"] = {at(0): bar(64123.1234375, 5_000_000_000)}
+    user.run(f"bars sync --into {postgres}")
+    printed = user.run(f"bars excel --symbol btc-usd --into {postgres}").out
+    assert PASSWORD not in printed
+    query(postgres, "\n".join(re.findall(r"^(?:CREATE|GRANT) .*;$", printed, re.M)))
+    query(
+        postgres,
+        "ALTER ROLE excel_reader PASSWORD 'x'; ALTER ROLE excel_reader SET TimeZone = 'Asia/Tokyo'",
+    )
+    address, select = re.search(r'Odbc.Query\(\s*"(.*)",\s*"(.*)"', printed).groups()
+    assert f"Port={urlsplit(postgres).port};" in address
+
+    with pyodbc.connect(f"{address}Uid=excel_reader;Pwd=x", autocommit=True) as excel:
+        first = ("BTC-USD", NOON.replace(tzinfo=None), 50, 64123.1234375, 50, 64123.1234375, 5e9)
+        assert [tuple(row) for row in excel.execute(select)] == [first]
+        yahoo.bars["BTC-USD"][at(1)] = bar(51)
+        user.run(f"bars sync --into {postgres}")
+        assert [row.close for row in excel.execute(select)] == [51, 64123.1234375]
+        with pytest.raises(pyodbc.Error, match="permission denied"):
+            excel.execute("DELETE FROM market.bars_1m")
+
+
+def importable_odbc():
+    try:
+        import pyodbc
+    except ImportError:  # It needs the system's driver manager.
+        return None
+    return "PostgreSQL Unicode" in pyodbc.drivers() and pyodbc

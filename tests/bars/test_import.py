@@ -1,0 +1,102 @@
+from concurrent.futures import ThreadPoolExecutor
+
+import openpyxl
+import pytest
+
+from fxflow import wiring
+from fxflow.settings import Settings
+from tests.bars.minutes import NOON, at, bar, stored
+
+HEADER = "Datetime,Open,High,Low,Close,Volume\n"
+
+
+def import_text(user, tmp_path, text, *options, code=0):
+    (tmp_path / "bars.csv").write_text(text)
+    return user.run("bars import bars.csv --symbol BTC-USD", *options, code=code).err
+
+
+@pytest.mark.parametrize(
+    ("text", "options"),
+    [
+        (
+            HEADER + "2024-03-15 07:00:00-05:00,1,4,1,2,3\n"
+            "2024-03-15 12:00:00+00:00,1,4,2,3,9\n2024-03-15 12:01:00+00:00,,,,,\n",
+            [],
+        ),
+        (
+            "Price,Close,Close,High,High,Low,Low,Open,Open,Volume,Volume\n"
+            "Ticker" + ",AAPL,BTC-USD" * 5 + "\nDatetime,,,,,,,,,,\n"
+            "2024-03-15 12:00:00+00:00,0,3,0,4,0,2,0,1,0,9\n",
+            [],
+        ),
+        (
+            '"timestamp","open","high","low","close","volume","dividends"\n'
+            "2024-03-15 08:00:00.000 -0400,1,4,2,3,9,0\n",
+            [],
+        ),
+        ("Date,Time,Open,High,Low,Close,Volume\n2024-03-15,12:00,1,4,2,3,9\n", ["--timezone=UTC"]),
+        (
+            "Date;Open;High;Low;Close;Volume\n15.03.2024 13:00;1,0;4,0;2,0;3,0;9\n",
+            ["--timezone=Europe/Berlin"],
+        ),
+        (
+            "symbol,ts,open,high,low,close,volume\nETH-USD,1710504000,9,9,9,9,99\n"
+            "BTC-USD,1710504000,1,4,2,3,9\n",
+            [],
+        ),
+    ],
+)
+def test_exports_as_people_have_them(user, database, tmp_path, text, options):
+    import_text(user, tmp_path, text, *options)
+    assert stored("*") == [("BTC-USD", NOON, 1, 4, 2, 3, 9)]
+
+
+def test_the_originals_workbook_needs_a_zone_and_spoils_no_stored_bar(user, yahoo, tmp_path):
+    yahoo.bars["BTC-USD"] = {at(1): bar(52, 9)}
+    user.run("bars sync")
+    book = openpyxl.Workbook()
+    book.active.append(["timestamp", "open", "high", "low", "close", "volume"])
+    for minute in (0, 1):
+        book.active.append([at(minute).replace(tzinfo=None), 50, 50, 50, 50, 0])
+    book.save(tmp_path / "btc.xlsx")
+    assert "--timezone" in user.run("bars import btc.xlsx --symbol BTC-USD", code=2).err
+    user.run("bars import btc.xlsx --symbol BTC-USD --timezone UTC")
+    assert stored() == [(at(0), 50, 0), (at(1), 52, 9)]
+
+
+@pytest.mark.parametrize(
+    ("rows", "zone", "message"),
+    [
+        ("2024-03-15 12:00Z,1,1,1,x,1\n", "UTC", "'x' on line 2 is not a number"),
+        ("2024-03-15 12:00Z,1,1,1,1,1\nnoon,1,1,1,1,1\n", "UTC", "'noon' on line 3 is not a time"),
+        ("2023-11-05 01:30,1,1,1,1,1\n", "America/New_York", "clocks changed"),
+        ("2023-11-05 01:30,1,1,1,1,1\n", "Eastern", "not a time zone"),
+        ("2999-01-01 00:00Z,1,1,1,1,1\n", "UTC", "in the future"),
+        (
+            "".join(f"2024-03-0{n},1,1,1,1,1\n" for n in range(1, 6)),
+            "UTC",
+            "Export one-minute bars",
+        ),
+        ("".join(f"2024-03-01 12:0{n}Z,1,1,1,1,1\n" for n in "0246"), "UTC", "0:02:00 apart"),
+        ("", "UTC", "has no BTC-USD bars"),
+    ],
+)
+def test_a_wrong_file_imports_nothing(user, tmp_path, home, rows, zone, message):
+    assert message in import_text(user, tmp_path, HEADER + rows, f"--timezone={zone}", code=2)
+    assert not home.exists()
+
+
+def test_two_first_imports_at_once(tmp_path, postgres):
+    (tmp_path / "bars.csv").write_text(HEADER + "2024-03-15 12:00Z,1,1,1,1,1\n")
+    from fxflow.jobs.bars.export import Export
+
+    found, store = Export(tmp_path / "bars.csv", "X").read(), wiring.bar_store(Settings(), postgres)
+    with ThreadPoolExecutor(4) as pool:
+        written = list(pool.map(lambda _: store.write("X", found, is_live=False), range(4)))
+    assert sum(each.added for each in written) == 1
+
+
+def test_the_installed_command_imports_zoned_times_without_pandas(user, tmp_path):
+    (tmp_path / "bars.csv").write_text(HEADER + "2024-03-15 13:00:00+01:00,1,4,2,3,9\n")
+    said = user.start("bars import bars.csv --symbol X").communicate()[1]
+    assert "They run from 2024-03-15 12:00 to 2024-03-15 12:00 UTC." in said

@@ -1,0 +1,138 @@
+from datetime import timedelta
+from itertools import pairwise
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from fxflow import cli
+from fxflow.bars import MINUTE, catch_up
+from tests.bars.minutes import NOON, at, bar, stored
+from tests.standins.http import Response
+from tests.standins.postgres import query
+
+
+def test_an_unfinished_bar_is_corrected_and_a_live_quote_is_no_bar(user, yahoo, database):
+    yahoo.now, yahoo.bars["BTC-USD"] = at(1, 20), {at(0): bar(49), at(1): bar(50, 3)}
+    user.run("bars sync")
+    yahoo.now = at(2, 20)
+    yahoo.bars["BTC-USD"] |= {at(1): bar(52, 9), at(2, 17): (53, 53, 53, 53, 0)}
+    (row,) = user.json("bars sync").rows
+    assert (row["added"], row["corrected"]) == (0, 1)
+    assert stored() == [(at(0), 49, 1), (at(1), 52, 9)]
+    assert yahoo.windows[-1][1] == at(-9).timestamp()
+
+
+def test_a_finished_bar_is_never_made_worse(user, yahoo, database):
+    yahoo.bars = {
+        "AAPL": {at(5): bar(51, 700), at(15): bar(52)},
+        "EURUSD=X": {at(14): bar(55, 0), at(15): bar(59, 0)},
+    }
+    user.run("bars sync aapl EURUSD=X")
+    # The next window starts at 12:05, so Yahoo zeroes that bar.
+    yahoo.bars["EURUSD=X"] = {at(14): bar(50, 0), at(15): bar(58, 0), at(16): bar(50, 0)}
+    user.run("bars sync AAPL,EURUSD=X")
+    assert stored("close, volume") == [(51, 700), (52, 1), (55, 0), (58, 0), (50, 0)]
+
+
+def test_after_downtime_what_is_on_offer_loads_and_the_rest_is_reported(user, yahoo, database):
+    hours = [NOON - timedelta(hours=n) for n in range(40 * 24 + 1)]
+    yahoo.now, yahoo.bars["BTC-USD"] = hours[-1], dict.fromkeys(hours, bar(51, 5))
+    user.run("bars sync")
+    yahoo.now = at(30)
+    yahoo.chart_faults = [None, None] + [503] * 14
+    failed = user.json("bars sync", code=1)
+    assert "Yahoo no longer has 2024-02-04 12:01 to 2024-02-14 12:46" in failed.err
+    user.run("bars sync")
+    assert stored("ts, volume") == [(hour, 5) for hour in sorted([hours[-1], *hours[:720]])]
+
+
+def test_gaps_are_counted_and_never_filled(user, yahoo, database):
+    yahoo.bars["BTC-USD"] = {
+        at(0): bar(50, 0),
+        at(1): None,
+        at(2): bar(51),
+        at(3): bar(51),
+        at(9): bar(52),
+    }
+    assert user.json("bars sync").rows[0]["gaps"] == 2
+    assert len(stored()) == 4
+    (row,) = user.json("status").rows
+    assert (row["pair"], row["covered_through"]) == ("BTC-USD", "2024-03-15 12:09:00+00:00")
+    assert row["note"].endswith("gaps 2, minutes missing 6")
+
+
+def test_a_closed_market_is_no_error_and_an_unknown_symbol_stops_nobody(user, yahoo):
+    yahoo.bars = {"AAPL": {}, "ETH-USD": {at(0): bar(51)}}
+    result = user.json("bars sync AAPL NOPE ETH-USD", code=1)
+    assert [(bool(row["error"]), row["added"]) for row in result.rows] == [
+        (False, 0),
+        (True, 0),
+        (False, 1),
+    ]
+    assert "Yahoo does not know NOPE" in result.err
+
+
+@pytest.mark.parametrize(
+    ("fault", "message"),
+    [
+        (429, "limiting requests"),
+        (500, "HTTP 500"),
+        (Response(b"<html>Will be right back</html>"), "HTTP 200"),
+        (Response({"chart": {"result": None, "error": None}}), "HTTP 200"),
+    ],
+)
+def test_a_failure_is_retried_and_never_taken_for_an_empty_market(user, yahoo, fault, message):
+    yahoo.bars["BTC-USD"] = {at(0): bar(51)}
+    yahoo.chart_faults = [fault] * 3
+    assert user.json("bars sync").rows[0]["added"] == 1
+    yahoo.chart_faults = [fault] * 99
+    assert message in user.run("bars sync", code=1).err
+
+
+@given(st.none() | st.integers(-5, 60 * 24 * 50))
+def test_windows_overlap_and_stay_within_yahoos_limits(minutes_ago):
+    last = None if minutes_ago is None else at(-minutes_ago)
+    plan = catch_up(last, at(0, 30))
+    assert all(timedelta(0) < end - start <= timedelta(8) for start, end in plan.windows)
+    assert all(after[0] < before[1] for before, after in pairwise(plan.windows))
+    assert (plan.windows[0][0] > NOON - timedelta(30), plan.windows[-1][1]) == (True, at(1))
+    assert last is None or plan.lost or plan.windows[0][0] <= last + MINUTE
+
+
+def test_a_steady_run_rewrites_no_row(user, yahoo, postgres):
+    yahoo.bars["BTC-USD"] = {at(n): bar(51) for n in range(20)}
+    versions = []
+    for _ in range(2):
+        user.run(f"bars sync --into {postgres}")
+        versions.append(
+            query(postgres, "SELECT xmin::text, xmax::text FROM market.bars_1m ORDER BY ts")
+        )
+    assert versions[0] == versions[1]
+
+
+def test_somebody_elses_table_is_left_alone(user, yahoo, postgres):
+    query(postgres, "CREATE SCHEMA market; CREATE TABLE market.bars_1m (mine int)")
+    assert "which fxflow did not make" in user.run(f"bars sync --into {postgres}", code=2).err
+
+
+def test_minute_runs_do_not_make_a_rates_sync_fail(user, ecb, yahoo):
+    yahoo.bars["BTC-USD"] = {at(0): bar(51)}
+    rates, codes = user.start("sync --pairs EURUSD"), []
+    while rates.poll() is None:
+        yahoo.bars["BTC-USD"][at(0)] = bar(51, len(codes) + 1)
+        codes.append(cli.run(["bars", "sync"]))
+    assert (rates.returncode, set(codes)) == (0, {0}), rates.communicate()[1]
+
+
+def test_the_flow_keeps_the_address_out_of_its_parameters(prefect, yahoo, postgres, use):
+    from fxflow.errors import SourceError
+    from fxflow.flows.bars import bars as flow
+
+    use({"FXFLOW_POSTGRES_URL": postgres})
+    yahoo.bars["BTC-USD"] = {at(0): bar(51)}
+    with pytest.raises(SourceError, match="NOPE failed"):
+        flow("NOPE,BTC-USD")
+    assert len(stored()) == 1
+    with pytest.raises(Exception, match="'postgresql' or 'duckdb'"):
+        flow(into=postgres)
