@@ -51,4 +51,4 @@ def catch_up(last: datetime | None, now: datetime) -> CatchUp:
     while windows[-1][1] < end:
         start = windows[-1][1] - OVERLAP
         windows.append((start, min(start + CHUNK, end)))
-    return CatchUp(windows, (last + MINUTE, oldest) if last and last + MINUTE < oldest else None)
+    return CatchUp(windows, (last + MINUTE, oldest) if last and last < oldest else None)

@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from fxflow import cli
-from fxflow.bars import MINUTE, catch_up
+from fxflow.bars import catch_up
 from tests.bars.minutes import NOON, at, bar, stored
 from tests.standins.http import Response
 from tests.standins.postgres import query
@@ -25,13 +25,13 @@ def test_an_unfinished_bar_is_corrected_and_a_live_quote_is_no_bar(user, yahoo, 
 
 def test_a_finished_bar_is_never_made_worse(user, yahoo, database):
     yahoo.bars = {
-        "AAPL": {at(5): bar(51, 700), at(15): bar(52)},
+        "ETH-USD": {at(5): bar(51, 700), at(15): bar(52)},
         "EURUSD=X": {at(14): bar(55, 0), at(15): bar(59, 0)},
     }
-    user.run("bars sync aapl EURUSD=X")
+    user.run("bars sync eth-usd EURUSD=X")
     # The next window starts at 12:05, so Yahoo zeroes that bar.
     yahoo.bars["EURUSD=X"] = {at(14): bar(50, 0), at(15): bar(58, 0), at(16): bar(50, 0)}
-    user.run("bars sync AAPL,EURUSD=X")
+    user.run("bars sync ETH-USD,EURUSD=X")
     assert stored("close, volume") == [(51, 700), (52, 1), (55, 0), (58, 0), (50, 0)]
 
 
@@ -97,7 +97,7 @@ def test_windows_overlap_and_stay_within_yahoos_limits(minutes_ago):
     assert all(timedelta(0) < end - start <= timedelta(8) for start, end in plan.windows)
     assert all(after[0] < before[1] for before, after in pairwise(plan.windows))
     assert (plan.windows[0][0] > NOON - timedelta(30), plan.windows[-1][1]) == (True, at(1))
-    assert last is None or plan.lost or plan.windows[0][0] <= last + MINUTE
+    assert last is None or plan.lost or plan.windows[0][0] <= last
 
 
 def test_a_steady_run_rewrites_no_row(user, yahoo, postgres):
@@ -136,3 +136,41 @@ def test_the_flow_keeps_the_address_out_of_its_parameters(prefect, yahoo, postgr
     assert len(stored()) == 1
     with pytest.raises(Exception, match="'postgresql' or 'duckdb'"):
         flow(into=postgres)
+
+
+def test_a_minute_sent_as_nulls_and_then_with_values_is_kept(user, yahoo, database):
+    yahoo.bars["BTC-USD"] = {at(0): [None, bar(51)], at(1): [bar(52), None], at(2): [None, bar(53)]}
+    user.run("bars sync")
+    assert stored("close") == [(51,), (52,), (53,)]
+
+
+@pytest.mark.parametrize("symbol", ["BTC-USD", "EURUSD=X"])
+def test_a_market_that_never_closes_keeps_its_last_minute(user, yahoo, database, symbol):
+    around_midnight = [at(-722), at(-721), at(-720)]
+    yahoo.bars[symbol] = dict.fromkeys(around_midnight, bar(51))
+    user.run("bars sync", symbol)
+    assert stored("ts") == [(minute,) for minute in around_midnight]
+
+
+def test_rows_outside_an_exchanges_hours_are_no_bars(user, yahoo):
+    yahoo.now = at(600)
+    yahoo.bars["AAPL"] = {at(minute): bar(51) for minute in (89, 90, 479, 480)}
+    user.run("bars sync AAPL")
+    assert stored("ts") == [(at(90),), (at(479),)]
+
+
+def test_a_live_quote_is_not_mixed_into_the_last_bar(user, yahoo):
+    yahoo.bars["BTC-USD"] = {at(0): bar(51), at(0, 40): (99, 99, 99, 99, 0)}
+    user.run("bars sync")
+    assert stored("high, close") == [(51, 51)]
+
+
+def test_an_empty_stub_is_an_error(user, yahoo):
+    yahoo.stubs = {"XIU"}
+    assert "suffix" in user.run("bars sync XIU", code=1).err
+
+
+def test_an_impossible_bar_from_yahoo_is_left_out(user, yahoo, database):
+    yahoo.bars["BTC-USD"] = {at(0): bar(51), at(1): (5, 4, 6, 5, 1), at(2): bar(51, -1)}
+    assert "impossible bars, which are left out: 2" in user.run("bars sync").err
+    assert stored("ts") == [(at(0),)]

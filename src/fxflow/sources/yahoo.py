@@ -1,4 +1,8 @@
-"""Minute bars from Yahoo, through yfinance."""
+"""Minute bars from Yahoo's chart endpoint.
+
+yfinance handles the cookie, crumb and consent page. The reply is read here, since its `history()`
+drops each day's 23:59 bar, prefers a minute's nulls to its values, and mixes quotes into bars.
+"""
 
 import logging
 from datetime import datetime
@@ -9,16 +13,20 @@ import pyarrow as pa
 import yfinance
 from curl_cffi import requests
 from yfinance.data import YfData
-from yfinance.exceptions import YFPricesMissingError, YFRateLimitError
+from yfinance.exceptions import YFRateLimitError
 
 from fxflow.bars import FIELDS
 from fxflow.errors import SourceError
 from fxflow.retries import is_passing_status, retrying
 from fxflow.settings import Settings
 
+log = logging.getLogger(__name__)
+
+CHART = "https://query2.finance.yahoo.com/v8/finance/chart"
 # About a minute of waiting. The next run makes up for whatever this one misses.
 ATTEMPTS = 7
-SCHEMA = pa.schema([("ts", pa.timestamp("us", "UTC")), *((name, pa.float64()) for name in FIELDS)])
+SCHEMA = pa.schema([("ts", pa.timestamp("s", "UTC")), *((name, pa.float64()) for name in FIELDS)])
+HOUR, DAY = 3_600, 86_400
 
 
 class PassingError(SourceError):
@@ -29,91 +37,108 @@ class RateLimitError(PassingError):
     pass
 
 
-class Session(requests.Session[Any]):
-    """Remembers the last chart reply: yfinance raises one error for a closed market and a fault."""
+class UnknownSymbolError(SourceError):
+    pass
 
+
+class Session(requests.Session[Any]):
     def __init__(self, endpoint: str) -> None:
         super().__init__(impersonate="chrome")
         self._endpoint = endpoint
-        self.chart: requests.Response | None = None
 
     def request(self, method: Any, url: str, *more: Any, **options: Any) -> Any:
-        parts = urlsplit(url)
         if self._endpoint:
+            parts = urlsplit(url)
             url = f"{self._endpoint.rstrip('/')}{parts.path or '/'}?{parts.query}"
-        reply = super().request(method, url, *more, **options)
-        if "/chart/" in parts.path:
-            self.chart = reply
-        return reply
+        return super().request(method, url, *more, **options)
 
 
 class Yahoo:
     def __init__(self, settings: Settings) -> None:
         self._settings = settings
         self._session = Session(settings.yahoo_url)
-        yfinance.config.debug.hide_exceptions = False
-        yfinance.set_tz_cache_location(str(settings.home / "yfinance"))
+        yfinance.set_tz_cache_location(str(settings.home / "yfinance"))  # Also its cookie's.
         logging.getLogger("yfinance").setLevel(logging.CRITICAL)  # Its errors are reported below.
 
     def bars(self, symbol: str, start: datetime, end: datetime) -> pa.Table:
-        """There are none only if Yahoo answered properly and had none."""
+        """The bars after `start` and before `end`. Empty only if Yahoo said there were none."""
         attempts = min(ATTEMPTS, self._settings.most_attempts)
         return retrying(
             "Yahoo",
             lambda error: isinstance(error, PassingError),
             self._settings.retry_pause,
             attempts,
-        )(self._attempt, symbol, start, end)
+        )(self._attempt, symbol, int(start.timestamp()), int(end.timestamp()))
 
-    def _attempt(self, symbol: str, start: datetime, end: datetime) -> pa.Table:
-        ticker = yfinance.Ticker(symbol, session=self._session)
-        YfData().cache_get.cache_clear()  # It would answer a retry with the same failure.
-        self._session.chart = None
+    def _attempt(self, symbol: str, start: int, end: int) -> pa.Table:
+        reply = self._ask(symbol, start, end)
+        if reply.status_code == 404:
+            raise UnknownSymbolError(
+                f"Yahoo does not know {symbol}. Look it up on finance.yahoo.com."
+            )
         try:
-            frame = ticker.history(
-                start=start,
-                end=end,
-                interval="1m",
-                auto_adjust=False,
-                actions=False,
-                timeout=self._settings.request_timeout,
+            chart = reply.json()["chart"]
+            if (error := chart.get("error")) and not is_passing_status(reply.status_code):
+                said = str(error.get("description"))
+                if said.startswith("Data doesn't exist"):  # Such as before the symbol was listed.
+                    return SCHEMA.empty_table()
+                raise SourceError(f"Yahoo refused: {said}")
+            return _bars_in(chart["result"][0], symbol, start, end)
+        except (ValueError, LookupError, TypeError, AttributeError):
+            raise PassingError(
+                f"Yahoo's reply (HTTP {reply.status_code}) held no bars. Sync again later."
+            ) from None
+
+    def _ask(self, symbol: str, start: int, end: int) -> Any:
+        query = {"period1": start, "period2": end, "interval": "1m", "includePrePost": False}
+        try:
+            return YfData(session=self._session).get(
+                f"{CHART}/{symbol}", query, self._settings.request_timeout
             )
         except YFRateLimitError:
             raise RateLimitError(
                 "Yahoo is limiting requests. A later sync will catch up."
             ) from None
-        except Exception as error:  # yfinance lets every kind of parsing error through.
-            if isinstance(error, YFPricesMissingError) and self._is_empty_market():
-                return SCHEMA.empty_table()
-            raise self._explained(symbol, error) from None
-        frame = frame.rename(columns=str.lower).dropna(subset=["open", "high", "low", "close"])
-        # A row between whole minutes is Yahoo's live quote, not a bar.
-        frame = frame[frame.index.second == 0].fillna({"volume": 0})
-        columns = [frame.index.tz_convert("UTC"), *(frame[name] for name in FIELDS)]
-        return pa.table(list(map(pa.array, columns)), names=SCHEMA.names).cast(SCHEMA)
+        except Exception as error:  # yfinance lets every kind of error through.
+            said = str(error).partition(". See")[0]
+            raise PassingError(f"Cannot reach Yahoo ({said}).") from None
 
-    def _is_empty_market(self) -> bool:
-        chart = self._chart()
-        if error := chart.get("error"):  # Such as a week before the symbol was listed.
-            return str(error.get("description")).startswith("Data doesn't exist")
-        return any(result.get("meta") for result in chart.get("result") or ())
 
-    def _explained(self, symbol: str, error: Exception) -> SourceError:
-        reply = self._session.chart
-        if reply is None:
-            return PassingError(f"Cannot reach Yahoo ({str(error).partition('. See')[0]}).")
-        if reply.status_code == 404:
-            return SourceError(f"Yahoo does not know {symbol}. Look it up on finance.yahoo.com.")
-        if (said := self._chart().get("error")) and not is_passing_status(reply.status_code):
-            return SourceError(f"Yahoo refused: {said.get('description')}")
-        return PassingError(
-            f"Yahoo's reply (HTTP {reply.status_code}) held no bars. Sync again later."
-        )
-
-    def _chart(self) -> dict[str, Any]:
-        try:
-            return (
-                dict(self._session.chart.json()["chart"]) if self._session.chart is not None else {}
+def _bars_in(result: dict[str, Any], symbol: str, start: int, end: int) -> pa.Table:
+    meta, quote = result["meta"], result["indicators"]["quote"][0]
+    if not quote:
+        if meta["currency"] is None:  # A closed market has no quotes either, but has a currency.
+            raise UnknownSymbolError(
+                f"Yahoo has no prices for {symbol}. It may lack its exchange's suffix, such as .TO "
+                "or .L. Look it up on finance.yahoo.com."
             )
-        except (ValueError, KeyError, TypeError):
-            return {}
+        return SCHEMA.empty_table()
+    periods = meta.get("tradingPeriods") or []
+    days = periods.get("regular", []) if isinstance(periods, dict) else periods
+    hours = [period for day in days for period in day]
+    rows = zip(result.get("timestamp", ()), *(quote[name] for name in FIELDS), strict=True)
+    # Of a minute that is sent twice, the later values count.
+    bars = {
+        stamp: dict(zip(SCHEMA.names, (stamp, *prices, volume or 0), strict=True))
+        for stamp, *prices, volume in rows
+        # A window's first bar comes without its volume, and a row between minutes is a live quote.
+        if start < stamp < end and stamp % 60 == 0
+        if None not in prices and not _is_after_hours(stamp, hours)
+    }
+    sound = [bar for bar in bars.values() if bar["low"] <= bar["high"] and bar["volume"] >= 0]
+    if unsound := len(bars) - len(sound):
+        log.warning("%s: Yahoo sent impossible bars, which are left out: %d.", symbol, unsound)
+    return pa.Table.from_pylist(sound, SCHEMA)
+
+
+def _is_after_hours(stamp: int, periods: list[dict[str, int]]) -> bool:
+    """Yahoo sends such rows unasked, as on a day when an exchange closes early."""
+    is_trading_day = False
+    for period in periods:
+        start, end, offset = period["start"], period["end"], period["gmtoffset"]
+        if (end + offset + 60) % HOUR == 0:  # A period that ends at 23:59 includes that minute.
+            end += 60
+        if start <= stamp < end:
+            return False
+        is_trading_day |= (stamp + offset) // DAY == (start + offset) // DAY
+    return is_trading_day
