@@ -33,7 +33,7 @@ def parse_symbol(text: str) -> str:
 
 def parse_symbols(texts: Iterable[str]) -> list[str]:
     named = [part for text in texts for part in text.split(",") if part.strip()]
-    return list(dict.fromkeys(map(parse_symbol, named or [DEFAULT_SYMBOL])))
+    return list(dict.fromkeys(map(parse_symbol, named)))
 
 
 @dataclass(frozen=True)

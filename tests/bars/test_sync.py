@@ -174,3 +174,25 @@ def test_an_impossible_bar_from_yahoo_is_left_out(user, yahoo, database):
     yahoo.bars["BTC-USD"] = {at(0): bar(51), at(1): (5, 4, 6, 5, 1), at(2): bar(51, -1)}
     assert "impossible bars, which are left out: 2" in user.run("bars sync").err
     assert stored("ts") == [(at(0),)]
+
+
+def test_without_symbols_all_that_are_stored_are_synced(user, yahoo, database):
+    from fxflow.flows.bars import bars as flow
+
+    yahoo.bars = {symbol: {at(0): bar(51)} for symbol in ("BTC-USD", "ETH-USD", "EURUSD=X")}
+    user.run("bars sync ETH-USD EURUSD=X")
+    for minute, sync in enumerate([lambda: user.run("bars sync"), flow], 1):
+        for minutes in yahoo.bars.values():
+            minutes[at(minute)] = bar(52)
+        sync()
+        assert stored("symbol") == [("ETH-USD",)] * (minute + 1) + [("EURUSD=X",)] * (minute + 1)
+
+
+def test_a_stored_symbol_that_yahoo_lacks_does_not_fail_every_sync(user, yahoo):
+    yahoo.bars = {"ETH-USD": {at(0): bar(51)}, "OLD-USD": {at(0): bar(51)}}
+    user.run("bars sync ETH-USD OLD-USD")
+    del yahoo.bars["OLD-USD"]
+    assert "Yahoo does not know OLD-USD" in user.run("bars sync").err
+    user.run("bars sync ETH-USD OLD-USD", code=1)
+    yahoo.bars.clear()
+    user.run("bars sync", code=1)

@@ -22,7 +22,7 @@ def sync(*symbols: str, into: BarsInto = None, format: Format = "table") -> int:
     Example: `fxflow bars sync BTC-USD AAPL EURUSD=X --into postgresql://me@localhost/markets`
 
     Args:
-        symbols: As Yahoo spells them. Without any, BTC-USD.
+        symbols: As Yahoo spells them. Without any, all that are stored, or at first BTC-USD.
     """
     chosen = parse_symbols(symbols)
     settings = load_settings()

@@ -22,6 +22,16 @@ SELECT '{{symbol}}', ts, {", ".join(FIELDS)} FROM fxflow_changes ORDER BY ts
 ON CONFLICT (symbol, ts)
 DO UPDATE SET {", ".join(f"{name} = excluded.{name}" for name in FIELDS)}"""
 
+# Unlike DISTINCT, this hops along the primary key and reads one bar of each symbol.
+SYMBOLS = """
+WITH RECURSIVE found (symbol) AS (
+  SELECT MIN(symbol) FROM market.bars_1m
+  UNION ALL
+  SELECT (SELECT MIN(bars.symbol) FROM market.bars_1m AS bars WHERE bars.symbol > found.symbol)
+  FROM found WHERE symbol IS NOT NULL
+)
+SELECT symbol FROM found WHERE symbol IS NOT NULL ORDER BY symbol"""
+
 STANDINGS = """
 WITH steps AS (
   SELECT symbol, first, last, ts - LAG(ts) OVER (PARTITION BY symbol ORDER BY ts) AS step
@@ -72,6 +82,10 @@ class BarsStanding(NamedTuple):
 @dataclass(frozen=True)
 class BarStore:
     market: Market
+
+    def symbols(self) -> list[str]:
+        with self._reading() as run:
+            return [symbol for (symbol,) in run(SYMBOLS)]
 
     def last_bar(self, symbol: str) -> datetime | None:
         with self._reading() as run:

@@ -7,9 +7,9 @@ from datetime import UTC, datetime
 from itertools import pairwise
 
 from fxflow import bars
-from fxflow.bars import MINUTE, catch_up
+from fxflow.bars import DEFAULT_SYMBOL, MINUTE, catch_up
 from fxflow.errors import SourceError
-from fxflow.sources.yahoo import RateLimitError, Yahoo
+from fxflow.sources.yahoo import RateLimitError, UnknownSymbolError, Yahoo
 from fxflow.warehouses.bars import BarStore
 
 log = logging.getLogger(__name__)
@@ -28,18 +28,28 @@ class BarsOutcome:
 
 
 def sync_bars(yahoo: Yahoo, store: BarStore, symbols: Sequence[str]) -> list[BarsOutcome]:
-    outcomes, limit = [], ""
-    for symbol in symbols:
+    """Without symbols, all that are stored."""
+    outcomes, unknown, limit = [], [], ""
+    # Anyone who can write to the table can put a symbol there, so these are checked too.
+    for symbol in symbols or bars.parse_symbols(store.symbols()) or [DEFAULT_SYMBOL]:
         last = store.last_bar(symbol)
         outcome = BarsOutcome(symbol, last and last.astimezone(UTC), error=limit)
         outcomes.append(outcome)
         try:
             if not limit:
                 _catch_up(yahoo, store, outcome)
+        except UnknownSymbolError as error:
+            outcome.error = str(error)
+            unknown.append(outcome)
         except SourceError as error:
             outcome.error = str(error)
             # The limit is on this machine, so waiting it out again for each symbol would not help.
             limit = outcome.error if isinstance(error, RateLimitError) else ""
+    # A symbol that was imported or delisted would otherwise fail every run from then on.
+    if not symbols and len(unknown) < len(outcomes):
+        for outcome in unknown:
+            log.warning("%s is stored, but was not synced. %s", outcome.symbol, outcome.error)
+            outcome.error = ""
     return outcomes
 
 
