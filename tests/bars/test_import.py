@@ -19,7 +19,7 @@ def import_text(user, tmp_path, text, *options, code=0):
     ("text", "options"),
     [
         (
-            HEADER + "2024-03-15 07:00:00-05:00,1,4,1,2,3\n"
+            HEADER + "2024-03-15 07:00:00-05:00,1,4,2,3,9\n"
             "2024-03-15 12:00:00+00:00,1,4,2,3,9\n2024-03-15 12:01:00+00:00,,,,,\n",
             [],
         ),
@@ -44,6 +44,9 @@ def import_text(user, tmp_path, text, *options, code=0):
             "BTC-USD,1710504000,1,4,2,3,9\n",
             [],
         ),
+        (HEADER + "1710504000000000,1,4,2,3,9\n", []),
+        (HEADER + "2024-03-15 12:00Z,1,4,2,3,9\n2024-03-15 12:01Z,NaN,nan,null,#N/A,NaN\n", []),
+        (HEADER + "2024-03-15 12:00Z,1,4,2,3,9\n2024-03-15 12:00:17Z,5,5,5,5,0\n", []),
     ],
 )
 def test_exports_as_people_have_them(user, database, tmp_path, text, options):
@@ -100,3 +103,57 @@ def test_the_installed_command_imports_zoned_times_without_pandas(user, tmp_path
     (tmp_path / "bars.csv").write_text(HEADER + "2024-03-15 13:00:00+01:00,1,4,2,3,9\n")
     said = user.start("bars import bars.csv --symbol X").communicate()[1]
     assert "They run from 2024-03-15 12:00 to 2024-03-15 12:00 UTC." in said
+
+
+@pytest.mark.parametrize(
+    ("rows", "message"),
+    [
+        (["12:00Z,50,60,40,55,99", "13:00Z,1,1,1,1,1", "14:00Z,1,1,1,1,1"], "1:00:00 apart"),
+        (["12:00Z,50,60,40,55,99", "12:05Z,1,1,1,1,1"], "0:05:00 apart"),
+        ([",50,60,40,55,99"], "dates and no times"),
+        (["12:05Z,1,1,1,1,1", "12:06Z,1,1,2,1,1"], "Line 3 of bars.csv has a high below its low"),
+        (["12:05Z,1,1,1,1,-1"], "Line 2 of bars.csv has a negative volume"),
+        (["12:05Z,1,1e999,1,1,1"], "'1e999' on line 2 is not a number"),
+        (["12:05Z,1,NaN,1,1,1"], "'NaN' on line 2 is not a number"),
+        (["12:05Z,1,1,1,1,1", "12:06Z,1,1,1,1,1", "12:05Z,2,2,2,2,2"], "Lines 2 and 4"),
+        (["12:05:00Z,1,2,1,2,1", "12:05:30Z,1,2,1,2,1"], "Line 3 of bars.csv is not on a whole"),
+        (["12:05:59Z,1,1,1,1,0"], "Line 2 of bars.csv is not on a whole"),
+    ],
+)
+def test_what_is_not_a_minutes_bar_is_refused(user, database, tmp_path, rows, message):
+    import_text(user, tmp_path, HEADER + "2024-03-15 12:00Z,50,51,50,51,1\n")
+    text = HEADER + "".join(f"2024-03-15 {row}\n".replace(" ,", ",") for row in rows)
+    assert message in import_text(user, tmp_path, text, "--timezone=UTC", code=2)
+    assert stored() == [(NOON, 51, 1)]
+
+
+@pytest.mark.parametrize("minute", ["00", "01"])
+def test_several_symbols_under_another_heading(user, database, tmp_path, minute):
+    text = (
+        f"instrument,{HEADER}BTC-USD,2024-03-15 12:00Z,1,4,2,3,9\n"
+        f"ETH-USD,2024-03-15 12:{minute}Z,7,7,7,7,99\n"
+    )
+    assert "name that column symbol" in import_text(user, tmp_path, text, code=2)
+    import_text(user, tmp_path, text.replace("instrument", "symbol"))
+    assert stored() == [(NOON, 3, 9)]
+
+
+@pytest.mark.parametrize(
+    ("row", "message"),
+    [
+        ("BTC-USD,2024-03-15 12:02Z,1,4,3,9,0", "has fewer cells"),
+        ("2024-03-15 12:02Z,1,4,2,3,9,0", "has fewer cells"),
+        ("BTC-USD,2024-03-15 12:02Z,1,4,2,3,1,900,0", "has more cells"),
+        (",2024-03-15 12:02Z,1,4,2,3,9,0", "has no symbol"),
+    ],
+)
+def test_a_row_that_may_have_slipped_is_refused(user, tmp_path, row, message):
+    good = "".join(f"BTC-USD,2024-03-15 12:0{n}Z,1,4,2,3,9,0\n" for n in "01")
+    text = f"Symbol,{HEADER.strip()},Dividends\n{good}{row}\n"
+    assert f"Line 4 of bars.csv {message}" in import_text(user, tmp_path, text, code=2)
+
+
+def test_a_volume_that_is_not_known_is_none(user, database, tmp_path):
+    rows = "2024-03-15 12:00Z,1,4,2,3,NaN\n2024-03-15 12:01Z,1,4,2,3,\n"
+    import_text(user, tmp_path, HEADER + rows)
+    assert stored() == [(at(0), 3, 0), (at(1), 3, 0)]

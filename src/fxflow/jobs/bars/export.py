@@ -1,17 +1,15 @@
 """Reads bars from an export: yfinance's CSV, or a dump of the table that fxflow replaces."""
 
-import logging
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from datetime import timedelta
+from functools import partial, reduce
 from pathlib import Path
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from fxflow import bars
-from fxflow.bars import FIELDS, MINUTE
+from fxflow.bars import FIELDS
 from fxflow.errors import InputError
 from fxflow.files.cells import Array, Cells, joined
 from fxflow.files.date_spellings import Order
@@ -19,13 +17,14 @@ from fxflow.files.dates import date_column
 from fxflow.files.numbers import Mark, number_column
 from fxflow.files.reading import read_table
 from fxflow.files.table import Chunk, Table
-
-log = logging.getLogger(__name__)
+from fxflow.jobs.bars.checks import CORRECT_IT, minute_bars, refuse_rows
 
 # yfinance's download() heads the time column "Price", and puts two more rows under the header.
 TIME_NAMES = ("datetime", "timestamp", "ts", "tsutc", "date", "time", "price")
 SYMBOL_NAMES = ("symbol", "ticker")
 HEADER_ROWS = pa.array(["Ticker", "Datetime", "Date"])
+NO_VALUE = pa.array([None, "", "NAN", "NULL", "NONE", "NA", "N/A", "#N/A", "<NA>"])
+TIME_OF_DAY = r":|^\s*\d{5}[.,]\d|\d{9}|\d{8}\D\d{4}"
 UTC_TIME = pa.timestamp("us", "UTC")
 
 
@@ -64,39 +63,67 @@ class Export:
             table = _with_times_joined(table, names.index("date"), names.index("time"))
         time_at = next((names.index(name) for name in TIME_NAMES if name in names), 0)
         symbol_at = next((names.index(name) for name in SYMBOL_NAMES if name in names), None)
-        rows = replace(table, chunks=lambda: self._bar_rows(table, names, time_at, symbol_at))
+        chunks = list(filter(len, self._bar_rows(table, names, time_at, symbol_at)))
+        if not chunks:
+            raise InputError(f"{table.name} has no {self.symbol} bars.")
+        rows = replace(table, chunks=lambda: chunks)
+        if symbol_at is None:
+            self._require_one_symbol(rows, names)
 
         columns = {"ts": self._times(rows, time_at, is_utc=names[time_at] == "tsutc")}
-        columns |= {name: self._numbers(rows, names.index(name)) for name in FIELDS}
-        return self._sound(pa.table(columns), table.name)
+        columns |= {name: self._numbers(rows, names.index(name), name) for name in FIELDS}
+        columns["number"] = pa.chunked_array([chunk.row_numbers for chunk in rows.chunks()])
+        return minute_bars(pa.table(columns), table)
 
     def _bar_rows(
         self, table: Table, names: list[str], time_at: int, symbol_at: int | None
     ) -> Iterator[Chunk]:
         for chunk in table.chunks():
-            if chunk.is_overlong is not None and chunk.is_overlong.true_count:
-                line = chunk.row_numbers.filter(chunk.is_overlong)[0]
-                raise InputError(f"Line {line} of {table.name} has more cells than the header.")
             keep = pc.invert(pc.is_in(chunk.columns[time_at].text, HEADER_ROWS))
             # pandas leaves a minute with no bar as a row with no prices.
-            prices = [chunk.columns[names.index(name)].is_filled for name in FIELDS[:4]]
-            keep = pc.and_(keep, pc.or_(pc.or_(*prices[:2]), pc.or_(*prices[2:])))
+            prices = (_has_value(chunk.columns[names.index(name)]) for name in FIELDS[:4])
+            keep = pc.and_(keep, reduce(pc.or_, prices))
+            refuse = partial(refuse_rows, table, chunk.row_numbers, advice=CORRECT_IT)
+            if chunk.is_overlong is not None:
+                refuse(chunk.is_overlong, "has more cells than the header")
+            if table.row_word == "line":
+                refuse(pc.and_(keep, _is_short(chunk, names)), "has fewer cells than it should")
             if symbol_at is not None:
-                symbols = pc.utf8_upper(pc.utf8_trim_whitespace(chunk.columns[symbol_at].text))
-                keep = pc.and_(keep, pc.equal(symbols, self.symbol))
+                symbols = chunk.columns[symbol_at]
+                refuse(pc.and_not(keep, symbols.is_filled), "has no symbol")
+                keep = pc.and_(keep, pc.equal(_upper(symbols), self.symbol))
             yield chunk.filter(keep) if keep.false_count else chunk
 
-    def _numbers(self, table: Table, position: int) -> Array:
+    def _require_one_symbol(self, table: Table, names: list[str]) -> None:
+        for position in (at for at, name in enumerate(names) if name not in FIELDS + TIME_NAMES):
+            texts = pa.chunked_array(map(_upper, table.column(position))).unique().drop_null()
+            if pc.index(texts, self.symbol).as_py() >= 0 and (
+                others := set(texts.to_pylist()) - {self.symbol, ""}
+            ):
+                raise InputError(
+                    f"Column {table.header[position]!r} of {table.name} has {min(others)} as well "
+                    f"as {self.symbol}. Nothing was imported. To take only {self.symbol}'s rows, "
+                    "name that column symbol."
+                )
+
+    def _numbers(self, table: Table, position: int, name: str) -> Array:
         column = number_column(table, position, self.decimal)
-        return _whole_column(
-            table, position, "a number", lambda c: column.read(c).text.cast(pa.float64())
-        )
+
+        def read(cells: Cells) -> Array:
+            numbers = column.read(cells).text.cast(pa.float64())
+            if name == "volume" and numbers.null_count:  # Currencies and indices have none.
+                numbers = pc.if_else(_has_value(cells), numbers, 0.0)
+            return pc.if_else(pc.is_finite(numbers), numbers, None)
+
+        return _whole_column(table, position, "a number", read)
 
     def _times(self, table: Table, position: int, *, is_utc: bool) -> Array:
         try:  # Times with a zone, as yfinance and PostgreSQL write them, need no interpreting.
             return _whole_column(table, position, "a time", lambda cells: cells.text.cast(UTC_TIME))
         except pa.ArrowInvalid:
             dates = date_column(table, position, self.date_order)
+        if dates.known and not any(map(_may_have_times, table.column(position))):
+            raise InputError(f"{table.name} has dates and no times. Export one-minute bars.")
         zone = _zone(self.timezone or ("UTC" if is_utc else None))
 
         def read(cells: Cells) -> Array:
@@ -118,24 +145,6 @@ class Export:
 
         return _whole_column(table, position, "a time", read)
 
-    def _sound(self, found: pa.Table, name: str) -> pa.Table:
-        if not len(found):
-            raise InputError(f"{name} has no {self.symbol} bars.")
-        # A workbook's times are fractions of a day, and may be a millisecond out.
-        times = pc.round_temporal(found["ts"], unit="second")
-        on_the_minute = pc.equal(times, pc.floor_temporal(times, unit="minute"))
-        whole = found.set_column(0, "ts", times).filter(on_the_minute)
-        if len(whole) < len(found):
-            log.warning(
-                "Rows left out as live quotes, not on a whole minute: %d.", len(found) - len(whole)
-            )
-        minutes = whole["ts"].unique().sort()
-        if len(minutes) and minutes[-1].as_py() > bars.now() + MINUTE:
-            raise InputError(f"{name} has a bar in the future, at {minutes[-1]}. Check --timezone.")
-        if len(minutes) > 3 and (step := _shortest_step(minutes)) > MINUTE:
-            raise InputError(f"The bars in {name} are {step} apart. Export one-minute bars.")
-        return whole
-
 
 def _whole_column(table: Table, position: int, kind: str, read: Callable[[Cells], Array]) -> Array:
     values = pa.chunked_array([read(cells) for cells in table.column(position)])
@@ -143,7 +152,7 @@ def _whole_column(table: Table, position: int, kind: str, read: Callable[[Cells]
         cell = table.quote(position, lambda cells: read(cells).is_null())
         raise InputError(
             f"In column {table.header[position]!r} of {table.name}, {cell} is not {kind}. Nothing "
-            "was imported. Correct it, or delete its row."
+            f"was imported. {CORRECT_IT}"
         )
     return values
 
@@ -168,8 +177,25 @@ def _tickers(table: Table) -> list[str]:
     return []
 
 
-def _shortest_step(times: Array) -> timedelta:
-    return timedelta(microseconds=pc.min(pc.pairwise_diff(times.cast(pa.int64()))).as_py())
+def _may_have_times(cells: Cells) -> bool:
+    """A clock, a serial day's fraction, or more digits than a date has."""
+    return bool(pc.any(pc.match_substring_regex(cells.text, TIME_OF_DAY)).as_py())
+
+
+def _has_value(cells: Cells) -> Array:
+    return pc.invert(pc.is_in(_upper(cells), NO_VALUE))
+
+
+def _upper(cells: Cells) -> Array:
+    return pc.utf8_upper(pc.utf8_trim_whitespace(cells.text))
+
+
+def _is_short(chunk: Chunk, names: list[str]) -> Array:
+    """Which lines end early. Empty cells after the volume may be left off, if that is the habit."""
+    last_field = max(map(names.index, FIELDS))
+    usual = (cells.text for cells in reversed(chunk.columns[last_field:]))
+    last = next((text for text in usual if text.null_count <= len(text) / 2), None)
+    return pc.is_null(chunk.columns[last_field].text if last is None else last)
 
 
 def _zone(name: str | None) -> ZoneInfo | None:
