@@ -15,8 +15,10 @@ MINUTE = timedelta(minutes=1)
 # Yahoo keeps 30 days. The margin is for a request that waits out a rate limit.
 ON_OFFER = timedelta(days=30) - 15 * MINUTE
 CHUNK = timedelta(days=7)
-# Yahoo gives a window's first bar no volume, so each window starts on bars that are already known.
+# Yahoo gives a window's first bar no volume, so each window starts within the one before.
 OVERLAP = 10 * MINUTE
+# Yahoo fills in and corrects minutes after it has sent later ones. A day is still one request.
+LOOK_BACK = timedelta(days=1)
 
 
 def now() -> datetime:
@@ -43,10 +45,10 @@ class CatchUp:
     lost: tuple[datetime, datetime] | None
 
 
-def catch_up(last: datetime | None, now: datetime) -> CatchUp:
+def catch_up(last: datetime | None, now: datetime, *, full: bool = False) -> CatchUp:
     end = now.replace(second=0, microsecond=0) + MINUTE
     oldest = end - ON_OFFER
-    start = max(oldest, min(last, end) - OVERLAP) if last else oldest
+    start = max(oldest, min(last, end) - LOOK_BACK) if last and not full else oldest
     windows = [(start, min(start + CHUNK, end))]
     while windows[-1][1] < end:
         start = windows[-1][1] - OVERLAP

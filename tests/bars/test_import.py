@@ -1,4 +1,5 @@
 from concurrent.futures import ThreadPoolExecutor
+from datetime import timedelta
 
 import openpyxl
 import pytest
@@ -95,7 +96,7 @@ def test_two_first_imports_at_once(tmp_path, postgres):
 
     found, store = Export(tmp_path / "bars.csv", "X").read(), wiring.bar_store(Settings(), postgres)
     with ThreadPoolExecutor(4) as pool:
-        written = list(pool.map(lambda _: store.write("X", found, is_live=False), range(4)))
+        written = list(pool.map(lambda _: store.write_imported("X", found), range(4)))
     assert sum(each.added for each in written) == 1
 
 
@@ -157,3 +158,50 @@ def test_a_volume_that_is_not_known_is_none(user, database, tmp_path):
     rows = "2024-03-15 12:00Z,1,4,2,3,NaN\n2024-03-15 12:01Z,1,4,2,3,\n"
     import_text(user, tmp_path, HEADER + rows)
     assert stored() == [(at(0), 3, 0), (at(1), 3, 0)]
+
+
+def zoneless(minutes, price=100):
+    rows = (
+        f"{at(n - 2000):%Y-%m-%d %H:%M},{price + n},{price + n + 2},{price},{price + n + 1},"
+        f"{n * 7 % 11}\n"
+        for n in minutes
+    )
+    return HEADER + "".join(rows)
+
+
+@pytest.mark.parametrize("count", [1440, 30])
+def test_a_file_imported_in_another_zone_stops_or_moves_its_bars(user, database, tmp_path, count):
+    text, new_york = zoneless(range(count)), "--timezone=America/New_York"
+    import_text(user, tmp_path, text, "--timezone=UTC")
+    before = stored()
+    said = import_text(user, tmp_path, text, new_york, code=2)
+    assert ("4:00:00 earlier" in said, "--replace" in said, stored()) == (True, True, before)
+    import_text(user, tmp_path, text, new_york, "--replace")
+    assert stored() == [(ts + timedelta(hours=4), *rest) for ts, *rest in before]
+    assert f"{count:,} already there" in import_text(user, tmp_path, text, new_york)
+
+
+@pytest.mark.parametrize(
+    ("option", "opens"), [("--replace", [100, 501, 502, 503]), ("--keep", [100, 101, 102, 503])]
+)
+def test_bars_that_contradict_stored_ones_need_an_option(user, database, tmp_path, option, opens):
+    import_text(user, tmp_path, zoneless([0, 1, 2]), "--timezone=UTC")
+    before, other = stored(), zoneless([1, 2, 3], price=500)
+    said = import_text(user, tmp_path, other, "--timezone=UTC", code=2)
+    assert ("contradict stored ones: 2" in said, option in said, stored()) == (True, True, before)
+    import_text(user, tmp_path, other, "--timezone=UTC", option)
+    assert stored("open") == [(each,) for each in opens]
+
+
+def test_a_fuller_bar_completes_a_stored_one_unless_it_may_be_an_hour(user, database, tmp_path):
+    import_text(user, tmp_path, HEADER + "2024-03-15 12:00Z,50,51,50,51,1\n")
+    fuller = HEADER + "2024-03-15 12:00Z,50,60,40,55,99\n"
+    assert "contradict" in import_text(user, tmp_path, fuller, code=2)
+    import_text(user, tmp_path, fuller + "2024-03-15 12:01Z,1,1,1,1,1\n")
+    assert stored() == [(at(0), 55, 99), (at(1), 1, 1)]
+
+
+def test_digits_that_a_spreadsheet_drops_contradict_nothing(user, database, tmp_path):
+    row = HEADER + "2024-03-15 12:00Z,{0},{0},{0},{0},5\n"
+    import_text(user, tmp_path, row.format("188.13999938964844"))
+    assert "1 already there" in import_text(user, tmp_path, row.format("188.14"))

@@ -1,5 +1,7 @@
+import re
 from datetime import timedelta
 from itertools import pairwise
+from pathlib import Path
 
 import pytest
 from hypothesis import given
@@ -20,19 +22,72 @@ def test_an_unfinished_bar_is_corrected_and_a_live_quote_is_no_bar(user, yahoo, 
     (row,) = user.json("bars sync").rows
     assert (row["added"], row["corrected"]) == (0, 1)
     assert stored() == [(at(0), 49, 1), (at(1), 52, 9)]
-    assert yahoo.windows[-1][1] == at(-9).timestamp()
+    assert yahoo.windows[-1][1] == at(1 - 1440).timestamp()
 
 
 def test_a_finished_bar_is_never_made_worse(user, yahoo, database):
-    yahoo.bars = {
-        "ETH-USD": {at(5): bar(51, 700), at(15): bar(52)},
-        "EURUSD=X": {at(14): bar(55, 0), at(15): bar(59, 0)},
-    }
-    user.run("bars sync eth-usd EURUSD=X")
-    # The next window starts at 12:05, so Yahoo zeroes that bar.
-    yahoo.bars["EURUSD=X"] = {at(14): bar(50, 0), at(15): bar(58, 0), at(16): bar(50, 0)}
-    user.run("bars sync ETH-USD,EURUSD=X")
-    assert stored("close, volume") == [(51, 700), (52, 1), (55, 0), (58, 0), (50, 0)]
+    yahoo.bars["BTC-USD"] = {at(15 - 1440): bar(51, 700), at(14): bar(55, 9), at(15): bar(52)}
+    user.run("bars sync")
+    # The next window starts on the first bar, so Yahoo zeroes its volume.
+    yahoo.bars["BTC-USD"][at(14)] = bar(53, 4)
+    assert "contradict" not in user.run("bars sync").err
+    assert stored("close, volume") == [(51, 700), (55, 9), (52, 1)]
+
+
+@pytest.mark.parametrize("minute", [-300, 14, 15])
+@pytest.mark.parametrize("wrong", [(50, 500, 50, 51, 0), (500, 500, 500, 500, 0)])
+def test_yahoo_corrects_a_currencys_bar(user, yahoo, database, minute, wrong):
+    right = {at(n): bar(51, 0) for n in (-301, -300, 14, 15)}
+    for minutes in (right | {at(minute): wrong}, right):
+        yahoo.bars["EURUSD=X"] = minutes
+        user.run("bars sync EURUSD=X")
+    assert stored("high") == [(51,)] * 4
+
+
+def test_a_reply_that_is_behind_undoes_no_correction(user, yahoo, database):
+    for minutes in ({at(0): bar(51, 0), at(1): bar(52, 0)}, {at(0): bar(500, 0)}):
+        yahoo.bars["EURUSD=X"] = minutes
+        user.run("bars sync EURUSD=X")
+    assert stored("high") == [(51,), (52,)]
+
+
+def test_a_minute_that_yahoo_fills_in_later_is_kept(user, yahoo, database):
+    yahoo.bars["BTC-USD"] = {at(-5000): None, at(-300): None, at(0): bar(51)}
+    user.run("bars sync")
+    yahoo.bars["BTC-USD"] |= {at(-5000): bar(53), at(-300): bar(52)}
+    user.run("bars sync")
+    assert stored("close") == [(52,), (51,)]
+    user.run("bars sync --full")
+    assert stored("close") == [(53,), (52,), (51,)]
+
+
+def test_a_sync_replaces_another_series_only_when_asked(user, yahoo, database):
+    yahoo.bars["BTC-USD"] = {at(n): bar(52) for n in (-1439, -1438, 0)}
+    user.run("bars sync")
+    # As after a split.
+    yahoo.bars["BTC-USD"] = {at(n): (25, 26, 25, 26, 2) for n in (-1439, -1438, 0, 9)}
+    advice = re.search("`fxflow (.*)`", user.run("bars sync").err)[1]
+    assert stored("close") == [(52,), (52,), (52,), (26,)]
+    user.run(advice)
+    assert stored("close") == [(26,)] * 4
+
+
+def test_no_temporary_table_outlives_its_transaction(user, yahoo, postgres, monkeypatch):
+    import psycopg
+
+    left, commit = [], psycopg.Connection.commit
+
+    def commit_and_look(connection):
+        commit(connection)
+        temporary = "SELECT COUNT(*) FROM pg_class WHERE relnamespace = pg_my_temp_schema()"
+        left.append(connection.execute(temporary).fetchone()[0])
+
+    monkeypatch.setattr(psycopg.Connection, "commit", commit_and_look)
+    yahoo.bars["BTC-USD"] = {at(0): bar(51)}
+    user.run(f"bars sync --into {postgres}")
+    Path("bars.csv").write_text("ts,open,high,low,close,volume\n2024-03-15 12:01Z,1,1,1,1,1\n")
+    user.run(f"bars import bars.csv --symbol BTC-USD --into {postgres}")
+    assert set(left) == {0}
 
 
 def test_after_downtime_what_is_on_offer_loads_and_the_rest_is_reported(user, yahoo, database):

@@ -16,13 +16,21 @@ app = App(name="bars", help="Keep minute bars from Yahoo, for Excel.")
 
 
 @app.command
-def sync(*symbols: str, into: BarsInto = None, format: Format = "table") -> int:
+def sync(
+    *symbols: str,
+    into: BarsInto = None,
+    full: bool = False,
+    replace: bool = False,
+    format: Format = "table",
+) -> int:
     """Fetch each symbol's bars since its last stored one.
 
     Example: `fxflow bars sync BTC-USD AAPL EURUSD=X --into postgresql://me@localhost/markets`
 
     Args:
         symbols: As Yahoo spells them. Without any, all that are stored, or at first BTC-USD.
+        full: Fetch all 30 days that Yahoo keeps, to fill older gaps.
+        replace: Fetch all 30 days, and let Yahoo's bars replace stored ones that differ.
     """
     chosen = parse_symbols(symbols)
     settings = load_settings()
@@ -30,7 +38,7 @@ def sync(*symbols: str, into: BarsInto = None, format: Format = "table") -> int:
     from fxflow.jobs.bars.sync import BarsOutcome, sync_bars
 
     say(f"Syncing into market.bars_1m in {store.market.location}.")
-    outcomes = sync_bars(wiring.yahoo(settings), store, chosen)
+    outcomes = sync_bars(wiring.yahoo(settings), store, chosen, full=full, replace=replace)
     shown, rows = [each.name for each in fields(BarsOutcome)], list(map(vars, outcomes))
     if format == "table":  # The whole of these goes to standard error.
         shown.remove("lost")
@@ -50,6 +58,8 @@ def import_file(
     symbol: str,
     into: BarsInto = None,
     timezone: str | None = None,
+    keep: bool = False,
+    replace: bool = False,
     worksheet: str | None = None,
     decimal: Literal[".", ","] | None = None,
     date_order: Literal["dmy", "mdy", "ymd"] | None = None,
@@ -65,6 +75,8 @@ def import_file(
         file: It needs a time, open, high, low, close and volume.
         symbol: Whose bars they are.
         timezone: The zone of times that have none, such as UTC or America/New_York.
+        keep: Where the file contradicts stored bars, keep the stored ones.
+        replace: Where the file contradicts stored bars, take the file's.
         worksheet: The sheet of a workbook.
         decimal: The decimal mark, for a number such as 1,234.
         date_order: How to read a date such as 03/04/2024.
@@ -74,19 +86,27 @@ def import_file(
     """
     from fxflow.jobs.bars.export import Export
 
+    if keep and replace:
+        raise InputError("Give --keep or --replace, not both.")
     symbol = parse_symbol(symbol)
     store = wiring.bar_store(load_settings(), into)
     found = Export(
         file, symbol, timezone, worksheet, decimal, date_order, header_row, encoding, delimiter
     ).read()
-    added, corrected = store.write(symbol, found, is_live=False)
-    say(
-        f"{symbol} bars in {store.market.location}: {added:,} added, {corrected:,} corrected and "
-        f"{len(found) - added - corrected:,} already there."
+    added, corrected, contradicted, moved = store.write_imported(
+        symbol, found, "replace" if replace else "keep" if keep else "stop"
     )
-    if len(found):
-        first, last = (found["ts"].sort()[end].as_py() for end in (0, -1))
-        say(f"They run from {first:%Y-%m-%d %H:%M} to {last:%Y-%m-%d %H:%M} UTC.")
+    say(
+        f"{symbol} bars in {store.market.location}: {added:,} added, {corrected:,} "
+        f"{'replaced' if replace else 'corrected'} and "
+        f"{len(found) - added - corrected - contradicted:,} already there."
+    )
+    if contradicted:
+        say(f"Left out, since they contradict stored bars: {contradicted:,}.")
+    if moved:
+        say(f"Moved from the times at which they were stored: {moved:,}.")
+    first, last = (found["ts"][end].as_py() for end in (0, -1))
+    say(f"They run from {first:%Y-%m-%d %H:%M} to {last:%Y-%m-%d %H:%M} UTC.")
 
 
 @app.command

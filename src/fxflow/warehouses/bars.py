@@ -1,11 +1,12 @@
 """market.bars_1m, on any database that `Market` describes."""
 
+from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import UTC, datetime, timedelta
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple, Protocol
 
 from fxflow.bars import FIELDS, MARKET_OBJECTS
 from fxflow.errors import InputError
@@ -16,11 +17,40 @@ if TYPE_CHECKING:
 
 Run = Callable[[str], list[tuple[Any, ...]]]
 
+OnContradiction = Literal["stop", "keep", "replace"]
+
+# Yahoo's prices have seven digits that count, and programs write the rest as they like.
+SLACK = "1e-7 * abs(stored.close)"
+SAME = {name: f"abs(given.{name} - stored.{name}) <= {SLACK}" for name in FIELDS[:4]}
+IS_SAME = " AND ".join([*SAME.values(), "abs(given.volume - stored.volume) < 1e-6"])
+# How far apart two readings of a time with no zone are taken to be, at most.
+ZONE_REACH = timedelta(hours=14)
+
+# Yahoo corrects single bars. A run of them with other opens is another series, such as a file's.
+LIVE_VERDICTS = """
+WHEN EXISTS (
+  SELECT 1 FROM market.bars_1m WHERE symbol = '{symbol}' AND ts > '{last}' AND ts < '{until}'
+) THEN 'behind'
+WHEN more_volume >= 0 AND (
+  has_same_open
+  OR LAG(has_same_open, 1, TRUE) OVER (PARTITION BY is_new ORDER BY ts)
+  AND LEAD(has_same_open, 1, TRUE) OVER (PARTITION BY is_new ORDER BY ts)
+) THEN 'correction'"""
+# A file's only bar may be an hour's, which also looks like its first minute grown.
+IMPORTED_VERDICTS = """
+WHEN has_same_open AND is_wider AND more_volume > 0 AND '{first}' <> '{last}' THEN 'correction'"""
+
 UPSERT = f"""
 INSERT INTO market.bars_1m
-SELECT '{{symbol}}', ts, {", ".join(FIELDS)} FROM fxflow_changes ORDER BY ts
+SELECT '{{symbol}}', ts, {", ".join(FIELDS)} FROM fxflow_changes WHERE {{chosen}} ORDER BY ts
 ON CONFLICT (symbol, ts)
 DO UPDATE SET {", ".join(f"{name} = excluded.{name}" for name in FIELDS)}"""
+
+TALLY = "SELECT verdict, COUNT(*) FROM fxflow_changes GROUP BY verdict"
+
+DELETE_COPIES = """
+DELETE FROM market.bars_1m WHERE symbol = '{symbol}'
+AND ts IN (SELECT ts FROM fxflow_copies EXCEPT SELECT ts FROM fxflow_bars)"""
 
 # Unlike DISTINCT, this hops along the primary key and reads one bar of each symbol.
 SYMBOLS = """
@@ -58,6 +88,8 @@ class Market(Protocol):
     objects: str
     #: What this database needs besides bars.sql: before it, and after it.
     extras: tuple[str, str]
+    #: Makes the table `name` from `query`, for one transaction.
+    temporary: str
 
     def reading(self) -> AbstractContextManager[Run]: ...
 
@@ -68,6 +100,10 @@ class Market(Protocol):
 class Written(NamedTuple):
     added: int = 0
     corrected: int = 0
+    #: Stored bars that were kept, though the given ones say otherwise.
+    contradicted: int = 0
+    #: Bars that had been stored at another time.
+    moved: int = 0
 
 
 class BarsStanding(NamedTuple):
@@ -96,10 +132,32 @@ class BarStore:
         with self._reading() as run:
             return [BarsStanding(*row) for row in run(STANDINGS)]
 
-    def write(self, symbol: str, bars: "pa.Table", *, is_live: bool) -> Written:
-        """A bar that is not live, such as one from a file, replaces only one with less volume."""
+    def write_live(
+        self, symbol: str, bars: "pa.Table", until: datetime, *, replace: bool = False
+    ) -> Written:
+        """Stores Yahoo's reply for a window that ends at `until`."""
         if not len(bars):
             return Written()
+        with self._comparing(symbol, bars, LIVE_VERDICTS, until=until) as run:
+            return _store(run, symbol, replace=replace)
+
+    def write_imported(
+        self, symbol: str, bars: "pa.Table", on_contradiction: OnContradiction = "stop"
+    ) -> Written:
+        with self._comparing(symbol, bars, IMPORTED_VERDICTS) as run:
+            copies, shift = (0, None) if on_contradiction == "keep" else self._copies(run, symbol)
+            if on_contradiction == "stop":
+                _refuse_contradictions(run, symbol, copies, shift)
+            elif copies:
+                run(DELETE_COPIES.format(symbol=symbol))
+            written = _store(run, symbol, replace=on_contradiction == "replace")
+        return written._replace(moved=copies)
+
+    @contextmanager
+    def _comparing(
+        self, symbol: str, bars: "pa.Table", verdicts: str, **more: datetime
+    ) -> Iterator[Run]:
+        """A transaction that has what the bars would change in `fxflow_changes`."""
         with self.market.writing(bars) as run:
             if not self._exists(run):
                 roll_up = _sql("bars_roll_up")
@@ -107,12 +165,32 @@ class BarStore:
                 before, after = self.market.extras
                 run(before + _sql("bars").format(hourly=hourly, daily=daily) + after)
             ((first, last),) = run("SELECT MIN(ts), MAX(ts) FROM fxflow_bars")
-            run(_sql("bars_changes").format(symbol=symbol, first=first, last=last, is_live=is_live))
-            run(UPSERT.format(symbol=symbol))
-            ((added, changed),) = run(
-                "SELECT COUNT(*) FILTER (WHERE is_new), COUNT(*) FROM fxflow_changes"
+            span = {"symbol": symbol, "first": first, "last": last}
+            changes = _sql("bars_changes").format(
+                **span,
+                is_same=IS_SAME,
+                has_same_open=SAME["open"],
+                slack=SLACK,
+                verdicts=verdicts.format(**span, **more),
             )
-        return Written(added, changed - added)
+            run(self.market.temporary.format(name="fxflow_changes", query=changes))
+            yield run
+
+    def _copies(self, run: Run, symbol: str) -> tuple[int, timedelta | None]:
+        """Puts the bars that are stored at another time in `fxflow_copies`, and says how far."""
+        ((first, last),) = run("SELECT MIN(ts), MAX(ts) FROM fxflow_changes")
+        if first is None:
+            return 0, None
+        first, last = first - ZONE_REACH, last + ZONE_REACH
+        near = f"symbol = '{symbol}' AND ts BETWEEN '{first}' AND '{last}'"
+        if not run(f"SELECT 1 FROM market.bars_1m WHERE {near} LIMIT 1"):
+            return 0, None
+        copies = _sql("bars_copies").format(
+            symbol=symbol, first=first, last=last, reach=ZONE_REACH, is_same=IS_SAME
+        )
+        run(self.market.temporary.format(name="fxflow_copies", query=copies))
+        ((count, shift),) = run("SELECT COUNT(DISTINCT ts), MIN(shift) FROM fxflow_copies")
+        return count, shift
 
     @contextmanager
     def _reading(self) -> Iterator[Run]:
@@ -129,6 +207,34 @@ class BarStore:
                 "Nothing was written. Rename it, or use another database."
             )
         return bool(version)
+
+
+def _refuse_contradictions(run: Run, symbol: str, copies: int, shift: timedelta | None) -> None:
+    if shift:
+        raise InputError(
+            f"{copies:,} of these {symbol} bars are already stored, {abs(shift)} "
+            f"{'later' if shift > timedelta() else 'earlier'}, so one of the two has the wrong "
+            "zone. Nothing was imported. Check --timezone or, if the stored times are the wrong "
+            "ones, add --replace to move those bars."
+        )
+    ((count, first),) = run(
+        "SELECT COUNT(*), MIN(ts) FROM fxflow_changes WHERE verdict = 'contradiction'"
+    )
+    if count:
+        raise InputError(
+            f"{symbol} bars that contradict stored ones: {count:,}, the first at "
+            f"{first.astimezone(UTC):%Y-%m-%d %H:%M} UTC. Nothing was imported. Check --symbol and "
+            "--timezone. Then add --keep to keep the stored bars, or --replace to take the file's."
+        )
+
+
+def _store(run: Run, symbol: str, *, replace: bool) -> Written:
+    chosen = "TRUE" if replace else "verdict IN ('new', 'correction')"
+    run(UPSERT.format(symbol=symbol, chosen=chosen))
+    counts = Counter({row[0]: row[1] for row in run(TALLY)})
+    if replace:
+        return Written(counts["new"], counts.total() - counts["new"])
+    return Written(counts["new"], counts["correction"], counts["contradiction"])
 
 
 def _sql(name: str) -> str:

@@ -1,26 +1,30 @@
--- The staged bars that are new, or better than the stored ones. A minute's volume only grows, so
--- a bar with less is never better: that is an unfinished one, or the first of Yahoo's window.
-CREATE TEMPORARY TABLE fxflow_changes AS
-WITH fullest AS (
-  SELECT DISTINCT ON (ts) * FROM fxflow_bars ORDER BY ts, volume DESC, high - low DESC
-),
-stored AS (
+-- The staged bars that differ from the stored ones, each with a verdict.
+WITH stored AS (
   SELECT * FROM market.bars_1m WHERE symbol = '{symbol}' AND ts BETWEEN '{first}' AND '{last}'
+),
+compared AS (
+  SELECT
+    given.*,
+    stored.ts IS NULL AS is_new,
+    {is_same} AS is_same,
+    {has_same_open} AS has_same_open,
+    given.volume - stored.volume AS more_volume,
+    -- While a minute lasts, its open stays, and its range and volume only grow.
+    given.high >= stored.high - {slack} AND given.low <= stored.low + {slack} AS is_wider,
+    given.high <= stored.high + {slack} AND given.low >= stored.low - {slack} AS is_narrower
+  FROM fxflow_bars AS given
+  LEFT JOIN stored USING (ts)
+),
+judged AS (
+  SELECT
+    ts, open, high, low, close, volume,
+    CASE
+      WHEN is_new THEN 'new'
+      WHEN has_same_open AND is_narrower AND more_volume < 0 THEN 'behind'
+      {verdicts}
+      ELSE 'contradiction'
+    END AS verdict,
+    is_same
+  FROM compared
 )
-SELECT fullest.*, stored.ts IS NULL AS is_new
-FROM fullest
-LEFT JOIN stored USING (ts)
-WHERE stored.ts IS NULL
-  OR fullest.volume > stored.volume
-  -- Currencies never have volume, so their bars are judged by their range.
-  OR (
-    {is_live}
-    AND fullest.volume = stored.volume
-    AND (fullest.open, fullest.high, fullest.low, fullest.close)
-      <> (stored.open, stored.high, stored.low, stored.close)
-    AND (
-      (fullest.high >= stored.high AND fullest.low <= stored.low)
-      -- The newest bar was perhaps unfinished, with a live quote that its final range lacks.
-      OR (ts = (SELECT MAX(ts) FROM stored) AND ts < '{last}')
-    )
-  )
+SELECT ts, open, high, low, close, volume, verdict FROM judged WHERE is_same IS NOT TRUE

@@ -18,6 +18,7 @@ class DuckDbMarket:
         "WHERE lower(table_schema) = 'market'"
     )
     extras = ("CREATE SCHEMA IF NOT EXISTS market;", "")
+    temporary = "CREATE OR REPLACE TEMPORARY TABLE {name} AS {query}"
 
     def __init__(self, settings: Settings) -> None:
         self._warehouse = DuckDbWarehouse(settings)

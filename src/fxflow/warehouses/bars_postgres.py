@@ -22,6 +22,8 @@ class PostgresMarket:
         "THEN CREATE SCHEMA market; END IF; END $$;",
         "CREATE INDEX ON market.bars_1m (ts);",
     )
+    # Behind a pooler the session lives on. Temporary tables get statistics only when asked.
+    temporary = "CREATE TEMPORARY TABLE {name} ON COMMIT DROP AS {query}; ANALYZE {name} (ts)"
 
     def __init__(self, server: Postgres) -> None:
         self._server = server
@@ -37,6 +39,8 @@ class PostgresMarket:
         with self._server.transaction() as connection:
             connection.execute("SELECT pg_advisory_xact_lock(hashtext('fxflow bars'))")
             prices = ", ".join(f"{name} double precision" for name in FIELDS)
-            connection.execute(f"CREATE TEMPORARY TABLE fxflow_bars (ts timestamptz, {prices})")
+            connection.execute(
+                f"CREATE TEMPORARY TABLE fxflow_bars (ts timestamptz, {prices}) ON COMMIT DROP"
+            )
             copy_rows(connection, "fxflow_bars", iter(bars.to_batches(100_000)))
             yield partial(fetch, connection)

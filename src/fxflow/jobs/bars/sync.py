@@ -1,6 +1,7 @@
 """Brings each symbol's bars up to date."""
 
 import logging
+import shlex
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
@@ -27,7 +28,14 @@ class BarsOutcome:
     error: str = ""
 
 
-def sync_bars(yahoo: Yahoo, store: BarStore, symbols: Sequence[str]) -> list[BarsOutcome]:
+def sync_bars(
+    yahoo: Yahoo,
+    store: BarStore,
+    symbols: Sequence[str],
+    *,
+    full: bool = False,
+    replace: bool = False,
+) -> list[BarsOutcome]:
     """Without symbols, all that are stored."""
     outcomes, unknown, limit = [], [], ""
     # Anyone who can write to the table can put a symbol there, so these are checked too.
@@ -37,7 +45,7 @@ def sync_bars(yahoo: Yahoo, store: BarStore, symbols: Sequence[str]) -> list[Bar
         outcomes.append(outcome)
         try:
             if not limit:
-                _catch_up(yahoo, store, outcome)
+                _catch_up(yahoo, store, outcome, full=full or replace, replace=replace)
         except UnknownSymbolError as error:
             outcome.error = str(error)
             unknown.append(outcome)
@@ -53,15 +61,19 @@ def sync_bars(yahoo: Yahoo, store: BarStore, symbols: Sequence[str]) -> list[Bar
     return outcomes
 
 
-def _catch_up(yahoo: Yahoo, store: BarStore, outcome: BarsOutcome) -> None:
-    plan = catch_up(outcome.last_bar, bars.now())
+def _catch_up(
+    yahoo: Yahoo, store: BarStore, outcome: BarsOutcome, *, full: bool, replace: bool
+) -> None:
+    plan = catch_up(outcome.last_bar, bars.now(), full=full)
     if plan.lost:
         outcome.lost = "{:%Y-%m-%d %H:%M} to {:%Y-%m-%d %H:%M}".format(*plan.lost)
         log.warning("%s: Yahoo no longer has %s UTC.", outcome.symbol, outcome.lost)
+    contradicted = 0
     # Oldest first, each stored before the next is asked for, so that a failure leaves no hole.
     for start, end in plan.windows:
         found = yahoo.bars(outcome.symbol, start, end)
-        written = store.write(outcome.symbol, found, is_live=True)
+        written = store.write_live(outcome.symbol, found, end, replace=replace)
+        contradicted += written.contradicted
         outcome.added += written.added
         outcome.corrected += written.corrected
         last = outcome.last_bar
@@ -69,3 +81,11 @@ def _catch_up(yahoo: Yahoo, store: BarStore, outcome: BarsOutcome) -> None:
         new = [last, *(minute for minute in minutes if minute > last)] if last else minutes
         outcome.gaps += sum(after - before > MINUTE for before, after in pairwise(new))
         outcome.last_bar = new[-1] if new else None
+    if contradicted:
+        log.warning(
+            "%s: stored bars that Yahoo contradicts, which were kept: %d. To take Yahoo's, run "
+            "`fxflow bars sync %s --replace`, with the same --into if you gave one.",
+            outcome.symbol,
+            contradicted,
+            shlex.quote(outcome.symbol),
+        )
