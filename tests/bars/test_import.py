@@ -1,5 +1,5 @@
 from concurrent.futures import ThreadPoolExecutor
-from datetime import timedelta
+from datetime import UTC, timedelta
 
 import openpyxl
 import pytest
@@ -205,3 +205,13 @@ def test_digits_that_a_spreadsheet_drops_contradict_nothing(user, database, tmp_
     row = HEADER + "2024-03-15 12:00Z,{0},{0},{0},{0},5\n"
     import_text(user, tmp_path, row.format("188.13999938964844"))
     assert "1 already there" in import_text(user, tmp_path, row.format("188.14"))
+
+
+def test_bars_move_across_a_change_of_the_clocks(user, database, tmp_path):
+    rows = (
+        f"2024-03-{day} 09:3{n},{day},99,1,{day}.{n},5\n" for day in ("08", "11") for n in "012"
+    )
+    text = HEADER + "".join(rows)
+    import_text(user, tmp_path, text, "--timezone=UTC")
+    import_text(user, tmp_path, text, "--timezone=America/New_York", "--replace")
+    assert [ts.astimezone(UTC).hour for (ts,) in stored("ts")] == [14] * 3 + [13] * 3
