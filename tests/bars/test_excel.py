@@ -71,3 +71,12 @@ def importable_odbc():
     except ImportError:  # It needs the system's driver manager.
         return None
     return "PostgreSQL Unicode" in pyodbc.drivers() and pyodbc
+
+
+def test_one_symbols_query_is_not_cut_short_by_the_others(user, yahoo, postgres):
+    yahoo.bars["BTC-USD"] = {at(0): bar(51)}
+    user.run(f"bars sync --into {postgres}")
+    query(postgres, "INSERT INTO market.bars_1m VALUES ('OLD', '2020-01-01 00:00Z', 1, 1, 1, 1, 1)")
+    printed = user.run(f"bars excel --symbol OLD --into {postgres}").out
+    select = re.search(r'"(SELECT .*)"', printed)[1]
+    assert [row[0] for row in query(postgres, select)] == ["OLD"]

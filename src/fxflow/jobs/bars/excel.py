@@ -3,6 +3,7 @@
 from pathlib import Path
 from typing import Literal
 
+from fxflow.bars import FIELDS
 from fxflow.postgres import Postgres
 
 Interval = Literal["1m", "1h", "1d"]
@@ -20,14 +21,13 @@ def instructions(server: Postgres, symbol: str | None, interval: Interval) -> st
         "SSLmode": ssl_mode,
     }
     connection = "".join(f"{name}={_odbc(value)};" for name, value in settings.items())
-    where = f" WHERE symbol = '{symbol}'" if symbol else ""
     return (
         Path(__file__)
         .with_name("excel.txt")
         .read_text()
         .format(
             connection=f"Driver={{PostgreSQL Unicode}};{connection}".replace('"', '""'),
-            query=f"SELECT * FROM market.excel_bars_{interval}{where} ORDER BY ts_utc DESC, symbol",
+            query=_query(symbol, interval),
             database=server.database,
             database_name='"{}"'.format(server.database.replace('"', '""')),
             host=host,
@@ -35,6 +35,19 @@ def instructions(server: Postgres, symbol: str | None, interval: Interval) -> st
             ssl_mode=ssl_mode,
         )
     )
+
+
+def _query(symbol: str | None, interval: Interval) -> str:
+    where = f" WHERE symbol = '{symbol}'" if symbol else ""
+    if (
+        symbol and interval == "1m"
+    ):  # The view's 30 days and million rows are shared by all symbols.
+        return (
+            f"SELECT symbol, ts AT TIME ZONE 'UTC' AS ts_utc, {', '.join(FIELDS)} "
+            f"FROM market.bars_1m{where} AND ts > (SELECT MAX(ts) FROM market.bars_1m{where}) "
+            "- INTERVAL '720 hours' ORDER BY ts DESC"
+        )
+    return f"SELECT * FROM market.excel_bars_{interval}{where} ORDER BY ts_utc DESC, symbol"
 
 
 def _odbc(value: str) -> str:
