@@ -1,15 +1,21 @@
-"""Connects to PostgreSQL, and keeps the password out of every message."""
+"""Transactions in PostgreSQL, whose waits all end and whose messages hold no password."""
 
 import re
-from collections.abc import Iterator
+import time
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import dataclass
+from math import ceil
 from typing import TYPE_CHECKING, Any
 
 from fxflow.errors import InputError, WarehouseError, missing_extra
+from fxflow.settings import Settings
 
 if TYPE_CHECKING:
     import psycopg
     import pyarrow as pa
+
+    from fxflow.postgres_connection import WatchedConnection
 
 # libpq reads a bare @ or / in a password as the start of the host, and then quotes it in errors.
 WELL_FORMED = re.compile(r"postgres(ql)?://([^@/]*@)?[^@/]*(/[^@?]*)?(\?.*)?")
@@ -20,10 +26,18 @@ TIME_OUTS = {
     "keepalives_interval": 10,
     "keepalives_count": 6,
 }
+IDLE_MILLISECONDS = 600_000
+LOOK_SECONDS = 5
+TAKE_LOCK = "SELECT pg_advisory_xact_lock(hashtext(%s))"
+# Not their queries, which may hold secrets.
+HOLDERS = """
+SELECT pid, concat_ws(', ', usename, nullif(application_name, ''),
+  'in a transaction for ' || date_trunc('second', now() - xact_start))
+FROM pg_stat_activity WHERE pid = ANY(pg_blocking_pids(%s)) ORDER BY xact_start"""
 
 
 class Postgres:
-    def __init__(self, url: str) -> None:
+    def __init__(self, url: str, settings: Settings) -> None:
         try:
             from psycopg import Error
             from psycopg.conninfo import conninfo_to_dict
@@ -38,7 +52,8 @@ class Postgres:
                 "That is not a PostgreSQL address. Write it as postgresql://USER:PASSWORD@HOST:5432/"
                 "DATABASE, with any @, / or % in the password as %40, %2F or %25."
             )
-        self._parts: dict[str, Any] = {**TIME_OUTS, **parts}
+        self._settings = settings
+        self._parts: dict[str, Any] = {**TIME_OUTS, "fallback_application_name": "fxflow", **parts}
         self._parts.pop("client_encoding", None)
         self.host = str(parts.get("host", "localhost"))
         self.port = str(parts.get("port", 5432))
@@ -46,24 +61,102 @@ class Postgres:
         self.location = f"PostgreSQL ({self.host}:{self.port}/{self.database})"
 
     @contextmanager
-    def transaction(self) -> Iterator["psycopg.Connection[Any]"]:
+    def transaction(self, lock: str | None = None) -> Iterator["psycopg.Connection[Any]"]:
+        """Transactions that name the same `lock` take turns.
+
+        Nothing that is set here outlasts the transaction, so a pooler may share the session.
+        """
         import psycopg
 
-        is_committing = False
+        settings = self._settings
+        connection = holders = None
+        is_committing, lock_setting = False, "FXFLOW_LOCK_WAIT"
         try:
-            with psycopg.connect(**self._parts, client_encoding="UTF8") as connection:
-                connection.execute("SET TimeZone = 'UTC'")
+            with self._connect(settings.request_timeout) as connection:
+                process = _limit(connection, settings.lock_wait, settings.statement_wait)
+                holders = LockHolders(self._connect, process, settings.lock_wait / 2)
+                connection.while_silent = holders.look
+                if lock:
+                    turn = max(settings.lease_wait, settings.lock_wait)
+                    _limit(connection, turn, 0)
+                    connection.patience = turn + settings.request_timeout
+                    lock_setting = "FXFLOW_LEASE_WAIT"
+                    connection.execute(TAKE_LOCK, [f"fxflow {lock}"])
+                    lock_setting, connection.patience = "FXFLOW_LOCK_WAIT", settings.request_timeout
+                    _limit(connection, settings.lock_wait, settings.statement_wait)
+                connection.patience = settings.statement_wait + settings.request_timeout
                 yield connection
                 is_committing = True
         except psycopg.Error as error:
             said = error.diag.message_primary or str(error).splitlines()[0]
-            # With no answer to a commit, there is no telling whether it went through.
-            if is_committing and not error.sqlstate:
+            if connection and connection.has_given_up:
+                said = f"it was silent for {connection.patience:g} s. Check the server."
+            elif holders and isinstance(error, psycopg.errors.LockNotAvailable):
+                said = holders.explain(lock_setting)
+            elif isinstance(error, psycopg.errors.QueryCanceled):
+                said += ". To allow a statement longer, raise FXFLOW_STATEMENT_WAIT."
+            # A commit that is cut short may have gone through.
+            if is_committing and (error.sqlstate or "08").startswith(("08", "57")):
                 raise WarehouseError(
                     f"{self.location} did not answer a commit, so it has all of the change or "
                     f"none. Running this again is safe: {said}"
                 ) from None
-            raise WarehouseError(f"{self.location} failed, and is unchanged: {said}") from None
+            raise WarehouseError(
+                f"{self.location} failed, and is unchanged by this step: {said}"
+            ) from None
+
+    def _connect(self, patience: float) -> "WatchedConnection":
+        from psycopg import IsolationLevel
+
+        from fxflow.postgres_connection import WatchedConnection
+
+        connection = WatchedConnection.connect(
+            **self._parts, client_encoding="UTF8", prepare_threshold=None
+        )
+        connection.patience = patience
+        # Whatever the server's default: after a wait for a lock, its holder's work must be seen.
+        connection.isolation_level = IsolationLevel.READ_COMMITTED
+        return connection
+
+
+@dataclass
+class LockHolders:
+    """Who a process waits for. Once its wait has timed out, the server no longer knows."""
+
+    connect: Callable[[float], "psycopg.Connection[Any]"]
+    process: int
+    every_seconds: float
+    _looked_at: float = 0
+    _found: Sequence[tuple[int, str]] = ()
+
+    def look(self, silence: float) -> None:
+        if min(silence, time.monotonic() - self._looked_at) >= self.every_seconds:
+            self._looked_at = time.monotonic()
+            with self.connect(LOOK_SECONDS) as connection:
+                self._found = connection.execute(HOLDERS, [self.process]).fetchall() or self._found
+
+    def explain(self, setting: str) -> str:
+        if not self._found:
+            return f"another session holds a lock. Try again later, or raise {setting}."
+        who = " and ".join(f"process {process} ({about})" for process, about in self._found)
+        ending = ", ".join(f"pg_terminate_backend({process})" for process, _ in self._found)
+        return (
+            f"a lock is held by {who}. Try again when that has finished, raise {setting}, or end "
+            f"it with `SELECT {ending}`."
+        )
+
+
+def _limit(connection: "psycopg.Connection[Any]", lock: float, statement: float) -> int:
+    """Sets the time-outs in seconds, and gives the server's process. A statement's 0 is none."""
+    lock_ms, statement_ms = (min(ceil(each * 1000), 2**31 - 1) for each in (lock, statement))
+    ((process, *_),) = connection.execute(
+        "SELECT pg_backend_pid(), set_config('TimeZone', 'UTC', true), "
+        f"set_config('lock_timeout', '{max(lock_ms, 1)}', true), "
+        f"set_config('statement_timeout', '{statement_ms}', true), "
+        # So that a client that hangs does not keep its locks.
+        f"set_config('idle_in_transaction_session_timeout', '{IDLE_MILLISECONDS}', true)"
+    )
+    return int(process)
 
 
 def fetch(connection: "psycopg.Connection[Any]", sql: str) -> list[tuple[Any, ...]]:

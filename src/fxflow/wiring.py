@@ -108,10 +108,10 @@ def postgres(settings: Settings, into: str, others: str) -> "Postgres":
     from fxflow.postgres import Postgres
 
     if into.startswith(("postgres://", "postgresql://")):
-        return Postgres(into)
+        return Postgres(into, settings)
     if into not in ("postgres", "postgresql"):
         # Not quoted, since it may be a mistyped address with a password in it.
         raise InputError(f"--into takes {others}, postgresql or a postgresql:// address.")
     if not settings.postgres_url:
         raise InputError("Set FXFLOW_POSTGRES_URL to the database's postgresql:// address.")
-    return Postgres(settings.postgres_url.get_secret_value())
+    return Postgres(settings.postgres_url.get_secret_value(), settings)

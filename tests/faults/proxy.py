@@ -15,6 +15,9 @@ class Proxy(ThreadingTCPServer):
 
     It is None, "drop" (hang up), "stall" (hang up after half a second) or "lose" (pass the
     message on, then hang up in place of the reply).
+
+    From a message that holds `silent_at`, once one has held `silent_after`, a connection stays
+    open and passes nothing on.
     """
 
     daemon_threads = True
@@ -23,6 +26,7 @@ class Proxy(ThreadingTCPServer):
         super().__init__(("127.0.0.1", 0), _Relay)
         self.requests = []
         self.faults = deque()
+        self.silent_at, self.silent_after = None, b""
         self.upstream = urlsplit(url).port
         relayed = url.replace(f":{self.upstream}/", f":{self.server_address[1]}/")
         self.url = f"{relayed}?sslmode=disable&gssencmode=disable"
@@ -51,6 +55,11 @@ class _Relay(BaseRequestHandler):
                     client.sendall(message)
                     continue
                 proxy.requests.append(message)
+                is_due = proxy.silent_at and proxy.silent_at in message
+                if is_due and any(proxy.silent_after in each for each in proxy.requests):
+                    while client.recv(1 << 20):
+                        pass
+                    return
                 fault = proxy.faults.popleft() if proxy.faults else None
                 if fault in ("drop", "stall"):
                     time.sleep(0.5 if fault == "stall" else 0)

@@ -36,8 +36,7 @@ class PostgresMarket:
 
     @contextmanager
     def writing(self, bars: "pa.Table") -> Iterator[Run]:
-        with self._server.transaction() as connection:
-            connection.execute("SELECT pg_advisory_xact_lock(hashtext('fxflow bars'))")
+        with self._server.transaction(lock="bars") as connection:
             prices = ", ".join(f"{name} double precision" for name in FIELDS)
             connection.execute(
                 f"CREATE TEMPORARY TABLE fxflow_bars (ts timestamptz, {prices}) ON COMMIT DROP"
