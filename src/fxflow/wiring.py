@@ -80,7 +80,7 @@ def destination(settings: Settings, into: str) -> "Destination":
     if into == "snowflake":
         from fxflow.destinations.snowflake import SnowflakeDestination
 
-        return SnowflakeDestination(settings.snowflake_json)
+        return SnowflakeDestination(settings.snowflake_json, settings.statement_wait)
     from fxflow.destinations.postgres import PostgresDestination
 
     return PostgresDestination(postgres(settings, into, "duckdb, bigquery, snowflake"))

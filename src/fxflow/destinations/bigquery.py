@@ -1,5 +1,5 @@
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import AbstractContextManager, ExitStack, contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -30,6 +30,9 @@ class BigQueryDestination:
     def connect(self) -> Iterator["BigQueryConnection"]:
         with ExitStack() as scratch:
             yield BigQueryConnection(self._bigquery, scratch)
+
+    def writing(self, schema: str, table: str) -> AbstractContextManager["BigQueryConnection"]:
+        return self.connect()
 
 
 class BigQueryConnection:

@@ -26,9 +26,16 @@ class DuckDbDestination:
 
     @contextmanager
     def connect(self) -> Iterator["DuckDbConnection"]:
+        with self._warehouse.reading() as session:
+            yield DuckDbConnection(session)
+
+    @contextmanager
+    def writing(self, schema: str, table: str) -> Iterator["DuckDbConnection"]:
         with self._warehouse.writing() as session:
             session.run("BEGIN")
-            yield DuckDbConnection(session)
+            connection = DuckDbConnection(session)
+            connection.ensure_schema(schema)
+            yield connection
             session.run("COMMIT")
 
 
@@ -37,7 +44,6 @@ class DuckDbConnection(StandardCatalog):
         self._session = session
 
     def stage(self, schema: str, rows: Path) -> str:
-        self.ensure_schema(schema)
         self._session.run("SET VARIABLE staged = @file", file=str(rows))
         return "read_parquet(getvariable('staged'))"
 

@@ -16,9 +16,10 @@ class PostgresDestination:
     dialect = Dialect(
         parse="CAST({} AS jsonb)",
         # Dropping the table would take its grants, and the views that people built on it.
+        # TRUNCATE would wait for readers, and show no rows to those with an earlier snapshot.
         replace=(
             "CREATE TABLE IF NOT EXISTS {table} AS {select} LIMIT 0",
-            "TRUNCATE {table}",
+            "DELETE FROM {table}",
             "INSERT INTO {table} {select}",
         ),
     )
@@ -34,7 +35,14 @@ class PostgresDestination:
     @contextmanager
     def connect(self) -> Iterator["PostgresConnection"]:
         with self._server.transaction() as connection:
-            connection.execute("SELECT pg_advisory_xact_lock(hashtext('fxflow import-sheet'))")
+            yield PostgresConnection(connection)
+
+    @contextmanager
+    def writing(self, schema: str, table: str) -> Iterator["PostgresConnection"]:
+        # Apart, since an uncommitted schema would hold up imports into its other tables.
+        with self._server.transaction(lock=f"schema {schema.lower()}") as connection:
+            PostgresConnection(connection).ensure_schema(schema.lower())
+        with self._server.transaction(lock=self.name(schema, table)) as connection:
             yield PostgresConnection(connection)
 
 
@@ -43,7 +51,6 @@ class PostgresConnection(StandardCatalog):
         self._connection = connection
 
     def stage(self, schema: str, rows: Path) -> str:
-        self.ensure_schema(schema.lower())
         self.run(
             "CREATE TEMPORARY TABLE fxflow_staged "
             "(source text, imported_at timestamptz, data text, row_number bigint) ON COMMIT DROP"

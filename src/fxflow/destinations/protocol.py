@@ -25,7 +25,7 @@ class Connection(Protocol):
         """In lower case. There are none if the table or view does not exist."""
 
     def stage(self, schema: str, rows: Path) -> str:
-        """Create the schema if need be, load a Parquet file in bulk, and name where it now is."""
+        """Load a Parquet file in bulk, and name where it now is. The schema then exists."""
 
     def run(self, sql: str) -> list[tuple[Any, ...]]: ...
 
@@ -38,6 +38,9 @@ class Destination(Protocol):
         """For SQL. Both parts have only letters, digits and underscores."""
 
     def connect(self) -> AbstractContextManager[Connection]:
+        """For looking. It creates nothing and holds up no import."""
+
+    def writing(self, schema: str, table: str) -> AbstractContextManager[Connection]:
         """What was staged is gone when this ends."""
 
 

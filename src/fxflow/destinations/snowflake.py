@@ -1,6 +1,7 @@
 import json
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
+from math import ceil
 from pathlib import Path
 from typing import Any
 from uuid import uuid4
@@ -19,7 +20,7 @@ class SnowflakeDestination:
         replace=("CREATE OR REPLACE TABLE {table} COPY GRANTS AS {select}",),
     )
 
-    def __init__(self, settings: SecretStr | None) -> None:
+    def __init__(self, settings: SecretStr | None, statement_wait: float) -> None:
         """The JSON goes to the driver as it is, so key pairs and tokens work too."""
         try:
             options = dict(json.loads(settings.get_secret_value() if settings else "{}"))
@@ -30,7 +31,7 @@ class SnowflakeDestination:
                 "Snowflake's settings, in db.json or FXFLOW_SNOWFLAKE_JSON, must be a JSON object "
                 "with account, database, user, and private_key_file or password."
             )
-        self._options = options
+        self._options = {"login_timeout": 60, "network_timeout": ceil(statement_wait), **options}
         self.location = f"Snowflake ({options['account']}/{options['database']})"
 
     def name(self, schema: str, table: str) -> str:
@@ -45,7 +46,7 @@ class SnowflakeDestination:
             raise missing_extra("Snowflake", "snowflake") from None
         try:
             try:
-                connection = snowflake.connector.connect(**{"login_timeout": 60, **self._options})
+                connection = snowflake.connector.connect(**self._options)
             except (OSError, TypeError, ValueError) as error:
                 raise InputError(
                     f"Cannot use the Snowflake settings ({type(error).__name__}). Check "
@@ -58,6 +59,9 @@ class SnowflakeDestination:
             raise WarehouseError(
                 f"{self.location} failed, and the table is whole: {said}"
             ) from None
+
+    def writing(self, schema: str, table: str) -> AbstractContextManager["SnowflakeConnection"]:
+        return self.connect()
 
 
 class SnowflakeConnection(StandardCatalog):

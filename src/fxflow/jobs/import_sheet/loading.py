@@ -66,7 +66,7 @@ class Target:
         ]
 
     def load(self, rows: Rows) -> Loaded:
-        with self.destination.connect() as connection:
+        with self.destination.writing(self.schema, self.table) as connection:
             columns = self._our_columns(connection, "")
             if self.mode == "append":
                 self._our_columns(connection, "_latest")
