@@ -26,7 +26,7 @@ def import_rows(
     target = Target(wiring.destination(settings, into), schema, table, mode, allow_empty)
     require_not_ours(settings, target)
     with tempfile.TemporaryDirectory() as scratch:
-        rows = sheet.read(settings, Path(scratch))
+        rows = sheet.read(settings, Path(scratch), target)
         lines = report(target, rows, target.load(rows))
     log.info("%s", " ".join(lines))
     create_table_artifact([{"result": line} for line in lines], key="fxflow-import")

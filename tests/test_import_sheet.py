@@ -193,6 +193,24 @@ def test_what_is_unclear_or_wrong_stops_the_import(user, csv, text, coercions, m
     assert message in dry_run(user, csv(text), code=2, **coercions)
 
 
+@pytest.mark.parametrize(
+    ("slipped", "mended"),
+    [
+        ("2024-03-04,1,234.50,2,USD", '2024-03-04,"1,234.50",2,USD'),
+        ("2024-03-04,1,234.50,2,", '2024-03-04,"1,234.50",2,'),
+    ],
+)
+def test_cells_that_may_have_slipped_stop_the_import(user, csv, slipped, mended):
+    text = "date,amount,fee,currency\n2024-03-01,5,1,EUR\n{}\n2024-03-05,6,1,EUR\n"
+    assert "Line 3 of costs.csv" in dry_run(user, csv(text.format(slipped)), code=2, fee="int")
+    assert dry_run(user, csv(text.format(mended)))[1]["amount"] == "1,234.50"
+
+
+def test_a_column_that_the_header_lacks_needs_a_name(user, csv):
+    assert "Line 3" in dry_run(user, csv("a,b\n1,2\n3,4,note\n5,6\n"), code=2)
+    assert dry_run(user, csv("a,b,c\n1,2\n3,4,note\n5,6\n"))[1]["c"] == "note"
+
+
 def test_a_workbook_goes_to_the_local_file_with_no_account(user, tmp_path, home):
     book = openpyxl.Workbook()
     book.active.title = "March"

@@ -84,7 +84,7 @@ def import_sheet(
     require_not_ours(settings, target)
 
     with tempfile.TemporaryDirectory() as scratch:
-        rows = source.read(settings, Path(scratch))
+        rows = source.read(settings, Path(scratch), target)
         if dry_run:
             for batch in pq.ParquetFile(rows.file).iter_batches(columns=["data"]):
                 print(*batch["data"].to_pylist(), sep="\n")

@@ -16,6 +16,7 @@ class Dialect:
     comparable: str = "{}"
     create_view: str = "CREATE OR REPLACE VIEW {} AS"
     integer: str = "BIGINT"
+    can_store_nul: bool = True
     #: Replaces `{table}` with the rows of `{select}`, atomically.
     replace: tuple[str, ...] = ("CREATE OR REPLACE TABLE {table} AS {select}",)
 

@@ -17,7 +17,7 @@ from fxflow.files.table import Table
 from fxflow.jobs.import_sheet.coercions import Conventions, kinds_by_position
 from fxflow.jobs.import_sheet.keys import keys_for, usual_key
 from fxflow.jobs.import_sheet.loading import Loaded, Target
-from fxflow.jobs.import_sheet.rows import Rows, write_rows
+from fxflow.jobs.import_sheet.rows import Rows, require_no_nul, require_no_slipped_cells, write_rows
 from fxflow.pairs import summary
 from fxflow.settings import Settings
 from fxflow.warehouses.inventory import own_objects
@@ -39,7 +39,7 @@ class Sheet:
     encoding: str | None = None
     delimiter: str | None = None
 
-    def read(self, settings: Settings, folder: Path) -> Rows:
+    def read(self, settings: Settings, folder: Path, target: Target) -> Rows:
         """Every cell is read and coerced before any database is reached."""
         search = HeaderSearch(self.header_row, self._coerced_columns_in)
         conventions = Conventions(self.decimal, self.date_order)
@@ -67,6 +67,9 @@ class Sheet:
         kinds = kinds_by_position(self.coercions, table.header, keys)
         if google:
             google.use_underlying_values(kinds)
+        require_no_slipped_cells(table)
+        if not target.destination.dialect.can_store_nul:
+            require_no_nul(table, target.destination.location)
         return write_rows(table, source, keys, kinds, conventions, folder / "rows.parquet")
 
     def _coerced_columns_in(self, row: Sequence[str]) -> int:

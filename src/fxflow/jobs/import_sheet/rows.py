@@ -1,9 +1,10 @@
 """Writes a table's rows as JSON, into the Parquet file that every destination loads."""
 
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
+from itertools import islice
 from pathlib import Path
 
 import pyarrow as pa
@@ -11,7 +12,7 @@ import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from fxflow.errors import InputError
-from fxflow.files.cells import Array, joined
+from fxflow.files.cells import Array, joined, may_hold
 from fxflow.files.table import Chunk, Table
 from fxflow.files.threads import in_parallel
 from fxflow.jobs.import_sheet.coercions import Conventions, Kind, as_string, encoder
@@ -61,7 +62,7 @@ def write_rows(
                 failed = pc.indices_nonzero(pc.and_(cells.is_filled, values.is_null()))
                 failures += len(failed)
                 for n in failed[:MOST_CELLS_LISTED].to_pylist():
-                    address = f"{_letters(at)}{chunk.row_numbers[n]}"
+                    address = f"{letters(at)}{chunk.row_numbers[n]}"
                     examples.append(f"{address} {cells.text[n].as_py()[:40]!r} ({kinds[at]})")
             key = json.dumps(keys[at], ensure_ascii=False)
             parts += [f"{',' if parts else '{'}{key}:", values.fill_null(pa.scalar("null"))]
@@ -85,7 +86,41 @@ def write_rows(
     return Rows(file, count, [keys[at] for at in kept])
 
 
-def _letters(position: int) -> str:
+def require_no_slipped_cells(table: Table) -> None:
+    slipped = [
+        chunk.row_numbers.filter(chunk.is_overlong)
+        for chunk in table.chunks()
+        if chunk.is_overlong is not None and chunk.is_overlong.true_count
+    ]
+    if slipped:
+        count = sum(map(len, slipped))
+        raise InputError(
+            f"{table.row_word.capitalize()} {slipped[0][0]} of {table.name} has more cells than "
+            f"the header{f', as do {count - 1:,} more' if count > 1 else ''}, so its cells may have "
+            'slipped. Nothing was written. Put quotes (") around a cell that holds the delimiter, '
+            "or give the extra column a name in the header."
+        )
+
+
+def require_no_nul(table: Table, location: str) -> None:
+    def addresses() -> Iterator[str]:
+        for at, name in enumerate(table.header):
+            if "\0" in name:
+                yield f"{letters(at)}{table.header_row}"
+        for chunk in table.chunks():
+            for at, cells in enumerate(chunk.columns):
+                if may_hold(cells.text, "\0"):
+                    rows = chunk.row_numbers.filter(pc.match_substring(cells.text, "\0"))
+                    yield from (f"{letters(at)}{row}" for row in rows)
+
+    if found := list(islice(addresses(), MOST_CELLS_LISTED)):
+        raise InputError(
+            f"{location} cannot store the NUL character, which {table.name} has in "
+            f"{', '.join(found)}. Nothing was written. Remove it from there."
+        )
+
+
+def letters(position: int) -> str:
     """A column's name in a spreadsheet: A, B, ..., AA."""
     more, last = divmod(position, 26)
-    return (_letters(more - 1) if more else "") + chr(ord("A") + last)
+    return (letters(more - 1) if more else "") + chr(ord("A") + last)

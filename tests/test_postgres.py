@@ -1,0 +1,132 @@
+"""Imports and bar writes among other users of a real PostgreSQL server."""
+
+from datetime import UTC, datetime
+from pathlib import Path
+from re import search
+
+import psycopg
+import pyarrow as pa
+import pytest
+
+from fxflow import wiring
+from fxflow.bars import FIELDS
+from fxflow.errors import WarehouseError
+from fxflow.settings import Settings
+from tests.faults.proxy import Proxy
+from tests.standins.postgres import query
+
+pytestmark = pytest.mark.timeout(60)
+
+CELLS = "SELECT data->>'a' FROM raw.{}"
+
+
+@pytest.fixture
+def load(user, postgres, use):
+    use({"FXFLOW_POSTGRES_URL": postgres, "FXFLOW_LOCK_WAIT": "1", "FXFLOW_LEASE_WAIT": "1"})
+
+    def load(cell, *options, table="t", code=0):
+        Path("a.csv").write_text(f"a\n{cell}\n")
+        line = f"import-sheet --sheet a.csv --into postgresql --schema raw --table {table}"
+        return user.run(line, *options, code=code).err
+
+    return load
+
+
+@pytest.fixture
+def other(postgres):
+    with psycopg.connect(postgres, application_name="dashboard") as connection:
+        yield connection
+        connection.close()
+
+
+@pytest.mark.parametrize(("mode", "name"), [("replace", "t"), ("append", "t_latest")])
+def test_a_reader_in_a_transaction_holds_nothing_up(load, other, postgres, mode, name):
+    load(1, "--mode", mode)
+    assert other.execute(CELLS.format(name)).fetchall() == [("1",)]
+    load(2, "--mode", mode)
+    assert query(postgres, CELLS.format(name)) == [("2",)]
+
+
+def test_an_earlier_snapshot_still_has_the_old_rows(load, other):
+    load(1)
+    other.isolation_level = psycopg.IsolationLevel.REPEATABLE_READ
+    other.execute("SELECT 1")
+    load(2)
+    assert other.execute(CELLS.format("t")).fetchall() == [("1",)]
+
+
+@pytest.mark.parametrize("holding", ["LOCK TABLE raw.t", "SELECT * FROM raw.t FOR UPDATE"])
+def test_a_wait_for_a_lock_ends_and_names_its_holder(load, other, postgres, holding):
+    load(1)
+    other.execute(holding)
+    said = load(2, code=1)
+    assert f"process {other.info.backend_pid} (tester, dashboard" in said
+    assert "unchanged" in said
+    query(postgres, search(r"`(SELECT .*?)`", said)[1])
+    assert query(postgres, CELLS.format("t")) == [("1",)]
+    load(2)
+
+
+def test_an_import_holds_up_only_its_own_table(load):
+    with wiring.destination(Settings(), "postgresql").writing("raw", "T"):
+        load(1, table="another")
+        said = load(1, code=1)
+    assert "(tester, fxflow" in said
+    assert "FXFLOW_LEASE_WAIT" in said
+
+
+def test_a_bar_write_does_not_wait_for_ever(load, other):
+    bar = {"ts": [datetime(2024, 3, 1, tzinfo=UTC)]} | {name: [1.0] for name in FIELDS}
+    store = wiring.bar_store(Settings(), None)
+    with (
+        store.market.writing(pa.table(bar)),
+        pytest.raises(WarehouseError, match=r"process \d+ \(tester, fxflow"),
+        store.market.writing(pa.table(bar)),
+    ):
+        pass
+
+
+def test_a_long_statement_is_ended(load, use):
+    use({"FXFLOW_STATEMENT_WAIT": "0.3"})
+    with (
+        pytest.raises(WarehouseError, match="FXFLOW_STATEMENT_WAIT"),
+        wiring.postgres(Settings(), "postgresql", "").transaction() as connection,
+    ):
+        connection.execute("SELECT pg_sleep(50)")
+
+
+@pytest.mark.parametrize(
+    ("at", "outcome"), [(b"BEGIN", "unchanged"), (b"COPY", "unchanged"), (b"COMMIT", "or none")]
+)
+def test_a_server_that_falls_silent_is_given_up(load, postgres, use, at, outcome):
+    load(1)
+    with Proxy(postgres) as proxy:
+        proxy.silent_at = at
+        use({"FXFLOW_POSTGRES_URL": proxy.url, "FXFLOW_LOCK_WAIT": "20"})
+        use({"FXFLOW_STATEMENT_WAIT": "1", "FXFLOW_REQUEST_TIMEOUT": "1"})
+        if at == b"COMMIT":
+            proxy.silent_after = b"DELETE"
+        said = load(2, code=1)
+    assert "silent for" in said
+    assert outcome in said
+    assert query(postgres, CELLS.format("t")) == [("1",)]
+
+
+def test_nothing_outlasts_a_transaction(load):
+    with wiring.postgres(Settings(), "postgresql", "").transaction("a lock") as connection:
+        for _ in range(10):
+            connection.execute("SELECT 1")
+        connection.commit()
+        left = connection.execute(
+            "SELECT name FROM pg_settings WHERE source = 'session' "
+            "UNION ALL SELECT name FROM pg_prepared_statements UNION ALL "
+            "SELECT mode FROM pg_locks WHERE locktype = 'advisory' AND pid = pg_backend_pid()"
+        )
+        assert left.fetchall() == []
+
+
+def test_a_nul_is_named_by_its_cell(load, postgres):
+    load(1)
+    assert "A3" in load("x\ny\0z", code=2)
+    load(r"\u0000")
+    assert query(postgres, CELLS.format("t")) == [(r"\u0000",)]
