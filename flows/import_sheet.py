@@ -20,6 +20,7 @@ def import_sheet(
     headerRow: Annotated[int, Field(ge=1)] | None = None,
     dateOrder: Literal["dmy", "mdy", "ymd"] | None = None,
     decimal: Literal[".", ","] | None = None,
+    keys: dict[str, str] | None = None,
 ) -> None:
     """Imports a Google Sheet into a table of JSON rows.
 
@@ -35,6 +36,9 @@ def import_sheet(
         headerRow: The header's row number, where it is unclear.
         dateOrder: How to read text such as 03/04/2024.
         decimal: The decimal mark, for text such as 1,234.
+        keys: The column, by letter, for some keys. The table remembers them.
     """
-    source = Sheet(sheet, worksheet, coercions or {}, headerRow, decimal, dateOrder)
+    source = Sheet(
+        sheet, worksheet, coercions or {}, headerRow, decimal, dateOrder, keys=keys or {}
+    )
     import_rows(source, into, schemaName, table, mode, allowEmpty)

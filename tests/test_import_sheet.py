@@ -9,6 +9,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from fxflow.destinations.postgres import PostgresConnection
 from fxflow.files.cells import Cells
 from fxflow.gcp import worksheet
 from fxflow.jobs.import_sheet.coercions import as_string
@@ -239,14 +240,19 @@ def test_bad_options_write_nothing(user, csv, home, options, message):
     assert not home.exists()
 
 
-def test_a_kill_while_replacing_leaves_the_old_table(user, csv, postgres):
+def test_a_kill_while_replacing_leaves_the_old_table(user, csv, postgres, monkeypatch):
     line = f"{IMPORT} --into {postgres} --sheet costs.csv"
     csv("a\n1\n2\n")
     user.run(line)
     query(postgres, "CREATE VIEW mine AS SELECT data FROM raw.t")
+    run, statements = PostgresConnection.run, []
+    with monkeypatch.context() as patch:
+        patch.setattr(PostgresConnection, "run", lambda *a: statements.append(a[1]) or run(*a))
+        user.run(line)
+    emptying = statements.index('DELETE FROM "raw"."t"') + 1
     csv("a\n3\n")
-    # The seventh statement is the one that empties it.
-    killed = user.start(line, kill_after="fxflow.destinations.postgres:PostgresConnection.run:7")
+    call = f"fxflow.destinations.postgres:PostgresConnection.run:{emptying}"
+    killed = user.start(line, kill_after=call)
     assert (killed.communicate()[0], killed.returncode) == ("", -9)
     assert len(query(postgres, "SELECT * FROM mine")) == 2
     user.run(line)

@@ -119,6 +119,7 @@ def test_nothing_outlasts_a_transaction(load):
         connection.commit()
         left = connection.execute(
             "SELECT name FROM pg_settings WHERE source = 'session' "
+            "AND name <> 'transaction_isolation' "  # That of the transaction that asks.
             "UNION ALL SELECT name FROM pg_prepared_statements UNION ALL "
             "SELECT mode FROM pg_locks WHERE locktype = 'advisory' AND pid = pg_backend_pid()"
         )

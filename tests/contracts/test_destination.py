@@ -41,8 +41,9 @@ def load(user, google, into):
 def sql(into):
     def sql(text, table="order"):
         destination = wiring.destination(Settings(), into)
-        with destination.connect() as connection:
-            return connection.run(text.format(destination.name("raw", table)))
+        with destination.writing("raw", table) as connection:
+            name, imported = (destination.name("raw", each) for each in (table, "order"))
+            return connection.run(text.format(name, table=imported))
 
     return sql
 
@@ -92,12 +93,12 @@ def test_no_failure_touches_the_old_table(load, data, google, monkeypatch):
 
     with monkeypatch.context() as patch:
         # The database itself gives up, in the statement that writes the rows.
-        statements, broken = (
-            Target.statements,
-            "(SELECT source, imported_at, CONCAT('[', data) AS data, row_number FROM {}) AS cut",
-        )
+        plan = Target.plan
+        cut = "(SELECT source, imported_at, CONCAT('[', data) AS data, row_number FROM {}) AS cut"
         patch.setattr(
-            Target, "statements", lambda self, rows: statements(self, broken.format(rows))
+            Target,
+            "plan",
+            lambda self, rows, *more, **kw: plan(self, cut.format(rows), *more, **kw),
         )
         load([["a"], ["4"]], code=1)
     assert len(data()) == 3
@@ -113,3 +114,71 @@ def test_only_imported_tables_are_replaced_and_the_originals_are_among_them(load
     assert data() == [{"a": "1"}, {"a": "2"}]
     sql("ALTER TABLE {} ADD COLUMN mine DATE")
     assert "is not an imported sheet" in load([["a"], ["3"]], "--mode=replace", code=2)
+
+
+def test_keys_keep_their_columns(load, data):
+    load([["Cost €"], ["10"]])
+    said = load([["Cost $", "Cost €"], ["21", "20"]], "--coercions", '{"cost_": "int"}')
+    assert data() == [{"cost_$": "21", "cost_": 20}]
+    assert "removed" not in said
+    load([["Cost $"], ["31"]])
+    assert data() == [{"cost_$": "31"}]
+
+
+def test_a_table_with_no_record_of_its_headers_keeps_its_keys(load, data, sql):
+    load([["Cost €", "note"], ["10", "x"]])
+    sql("DROP TABLE IF EXISTS {}", "order_fxflow")
+    load([["Cost $", "Cost €"], ["11", "10"]])
+    assert data() == [{"cost_$": "11", "cost_": "10"}]
+
+
+def test_an_emptied_sheet_empties_the_latest_view(load, data):
+    filled, empty = [["a"], ["1"]], [["a"]]
+    load(filled, "--mode=append")
+    assert "--allow-empty" in load(empty, "--mode=append", code=2)
+    assert "is now empty" in load(empty, "--mode=append", "--allow-empty")
+    assert (data(), data("order_latest")) == ([{"a": "1"}], [])
+    assert "Nothing new" in load(empty, "--mode=append")
+    assert "Appended" in load(filled, "--mode=append")
+    assert (len(data()), data("order_latest")) == (2, [{"a": "1"}])
+
+
+@pytest.mark.parametrize("into", ["snowflake", "bigquery"], indirect=True)
+def test_of_two_appends_at_once_only_one_lands(load, data, monkeypatch):
+    """The second runs whole, just after the first has found that its rows are new."""
+    load([["a"], ["1"]], "--mode=append")
+    is_latest, rivals = Target._is_latest, [[["a"], ["2"]]]
+
+    def overtaken(*arguments):
+        answer = is_latest(*arguments)
+        if rivals:
+            load(rivals.pop(), "--mode=append")
+        return answer
+
+    monkeypatch.setattr(Target, "_is_latest", overtaken)
+    assert "Nothing new" in load([["a"], ["2"]], "--mode=append")
+    assert data() == [{"a": "1"}, {"a": "2"}]
+
+
+@pytest.mark.parametrize("mode", ["append", "replace"])
+def test_rows_read_earlier_do_not_displace_rows_read_later(load, data, monkeypatch, mode):
+    write, rivals = Target.load, [[["a"], ["new"]]]
+
+    def overtaken(*arguments):
+        if rivals:
+            load(rivals.pop(), "--mode", mode)
+        return write(*arguments)
+
+    monkeypatch.setattr(Target, "load", overtaken)
+    assert "Run this again" in load([["a"], ["old"]], "--mode", mode, code=1)
+    assert data() == [{"a": "new"}]
+
+
+def test_a_view_that_is_older_than_the_record_is_emptied_too(load, data, sql):
+    load([["a"], ["1"]], "--mode=append")
+    sql("DROP VIEW {}", "order_latest")
+    sql("DROP TABLE {}", "order_fxflow")
+    sql("CREATE VIEW {} AS SELECT * FROM {table}", "order_latest")
+    load([["a"], ["1"]], "--mode=append")
+    load([["a"]], "--mode=append", "--allow-empty")
+    assert data("order_latest") == []

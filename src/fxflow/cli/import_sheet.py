@@ -15,7 +15,7 @@ from fxflow.errors import InputError
 from fxflow.files.date_spellings import Order
 from fxflow.files.numbers import Mark
 from fxflow.jobs.import_sheet import Sheet, report, require_not_ours
-from fxflow.jobs.import_sheet.loading import Mode, Target
+from fxflow.jobs.import_sheet.loading import Mode, Stored, Target
 from fxflow.settings import Settings, load_settings
 
 DB_CONFIG = Path("db.json")
@@ -29,6 +29,7 @@ def import_sheet(
     table: str,
     worksheet: str | None = None,
     coercions: str = "{}",
+    keys: str = "{}",
     into: str | None = None,
     mode: Mode | None = None,
     allow_empty: bool = False,
@@ -52,6 +53,7 @@ def import_sheet(
         table: The table.
         worksheet: The tab's title. Without it, the tab in the address, else the first.
         coercions: JSON that gives columns a type: int, float, decimal, bool, date or datetime.
+        keys: JSON that gives keys their columns, by letter. The table remembers them.
         into: duckdb, bigquery, snowflake or a postgresql:// address. Without it, Snowflake if
             there is a db.json, else the local DuckDB file.
         mode: Replace the table (the default), or append each changed snapshot.
@@ -69,12 +71,13 @@ def import_sheet(
     source = Sheet(
         sheet,
         worksheet,
-        _coercions(coercions),
+        _mapping(coercions, "--coercions", '{"id": "int"}'),
         header_row,
         decimal,
         date_order,
         encoding,
         delimiter,
+        _mapping(keys, "--keys", '{"cost": "B"}'),
     )
     settings = _with_key(load_settings(), service_account_file)
     into = into or ("snowflake" if db_config or DB_CONFIG.exists() else "duckdb")
@@ -84,11 +87,12 @@ def import_sheet(
     require_not_ours(settings, target)
 
     with tempfile.TemporaryDirectory() as scratch:
-        rows = source.read(settings, Path(scratch), target)
+        rows = source.read(settings, Path(scratch), target, is_dry_run=dry_run)
         if dry_run:
             for batch in pq.ParquetFile(rows.file).iter_batches(columns=["data"]):
                 print(*batch["data"].to_pylist(), sep="\n")
-            lines = [f"{statement};" for statement in target.statements("staged")]
+            plan = target.plan("staged", rows, Stored())
+            lines = [f"{sql};" for sql in plan.preparing + plan.claiming + plan.replacing]
             lines.append(f"Dry run: {rows.count:,} rows would go to {target}.")
         else:
             log.setLevel(logging.DEBUG)
@@ -97,11 +101,11 @@ def import_sheet(
     say("\n".join(lines))
 
 
-def _coercions(text: str) -> dict[str, str]:
+def _mapping(text: str, option: str, example: str) -> dict[str, str]:
     try:
-        return {name: str(kind) for name, kind in json.loads(text).items()}
+        return {name: str(value) for name, value in json.loads(text).items()}
     except (ValueError, AttributeError):
-        raise InputError("""--coercions must be JSON, as in '{"id": "int"}'.""") from None
+        raise InputError(f"{option} must be JSON, as in '{example}'.") from None
 
 
 def _with_key(settings: Settings, file: Path | None) -> Settings:

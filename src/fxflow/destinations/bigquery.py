@@ -1,4 +1,4 @@
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager, ExitStack, contextmanager
 from pathlib import Path
 from typing import Any
@@ -17,6 +17,9 @@ class BigQueryDestination:
         parse="PARSE_JSON({}, wide_number_mode => 'round')",
         comparable="TO_JSON_STRING({})",
         integer="INT64",
+        text="STRING",
+        timestamp="TIMESTAMP",
+        microseconds="UNIX_MICROS({})",
     )
 
     def __init__(self, settings: Settings, account: Account) -> None:
@@ -50,3 +53,6 @@ class BigQueryConnection:
 
     def run(self, sql: str) -> list[tuple[Any, ...]]:
         return self._bigquery.query(sql, {}, lambda rows: [tuple(row.values()) for row in rows])
+
+    def run_together(self, statements: Sequence[str]) -> None:
+        self.run(";\n".join(["BEGIN TRANSACTION", *statements, "COMMIT TRANSACTION"]))

@@ -15,6 +15,7 @@ if TYPE_CHECKING:
 class PostgresDestination:
     dialect = Dialect(
         parse="CAST({} AS jsonb)",
+        microseconds="EXTRACT(EPOCH FROM {}) * 1000000",
         can_store_nul=False,
         # Dropping the table would take its grants, and the views that people built on it.
         # TRUNCATE would wait for readers, and show no rows to those with an earlier snapshot.

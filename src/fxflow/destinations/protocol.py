@@ -1,5 +1,6 @@
 """What an import needs from a database."""
 
+from collections.abc import Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from pathlib import Path
@@ -16,6 +17,10 @@ class Dialect:
     comparable: str = "{}"
     create_view: str = "CREATE OR REPLACE VIEW {} AS"
     integer: str = "BIGINT"
+    text: str = "TEXT"
+    timestamp: str = "TIMESTAMPTZ"
+    #: Turns the timestamp in `{}` into microseconds since 1970, which every driver gives exactly.
+    microseconds: str = "EPOCH_US({})"
     can_store_nul: bool = True
     #: Replaces `{table}` with the rows of `{select}`, atomically.
     replace: tuple[str, ...] = ("CREATE OR REPLACE TABLE {table} AS {select}",)
@@ -29,6 +34,9 @@ class Connection(Protocol):
         """Load a Parquet file in bulk, and name where it now is. The schema then exists."""
 
     def run(self, sql: str) -> list[tuple[Any, ...]]: ...
+
+    def run_together(self, statements: Sequence[str]) -> None:
+        """All or none. Two such runs that begin by updating the same row do not overlap."""
 
 
 class Destination(Protocol):
@@ -50,6 +58,11 @@ class StandardCatalog:
 
     def run(self, sql: str) -> list[tuple[Any, ...]]:
         raise NotImplementedError
+
+    def run_together(self, statements: Sequence[str]) -> None:
+        """For a connection that is one transaction already."""
+        for statement in statements:
+            self.run(statement)
 
     def columns(self, schema: str, table: str) -> list[str]:
         found = self.run(

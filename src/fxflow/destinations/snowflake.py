@@ -1,6 +1,6 @@
 import json
-from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager
+from collections.abc import Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager, suppress
 from math import ceil
 from pathlib import Path
 from typing import Any
@@ -16,6 +16,8 @@ class SnowflakeDestination:
     # DDL commits at once in Snowflake, so replacing has to be a single statement.
     dialect = Dialect(
         parse="PARSE_JSON({})",
+        timestamp="TIMESTAMP_TZ",
+        microseconds="DATE_PART(EPOCH_MICROSECOND, {})",
         create_view="CREATE OR REPLACE VIEW {} COPY GRANTS AS",
         replace=("CREATE OR REPLACE TABLE {table} COPY GRANTS AS {select}",),
     )
@@ -88,3 +90,14 @@ class SnowflakeConnection(StandardCatalog):
 
     def run(self, sql: str) -> list[tuple[Any, ...]]:
         return list(self._connection.cursor().execute(sql).fetchall())
+
+    def run_together(self, statements: Sequence[str]) -> None:
+        self.run("BEGIN")
+        try:
+            super().run_together(statements)
+        except BaseException:
+            # A failed statement leaves the transaction open, and its lock held.
+            with suppress(Exception):
+                self.run("ROLLBACK")
+            raise
+        self.run("COMMIT")

@@ -91,5 +91,7 @@ def _is_passing(error: BaseException) -> bool:
         or is_passing_status(error.status)
         # Firestore's answer when the client repeats a commit whose reply was lost.
         or "transaction has expired" in error.detail
+        # BigQuery cancels one of two transactions that change the same table.
+        or "due to concurrent update" in error.detail
         or (error.status in (403, 409) and any(each in error.detail for each in PASSING_REASONS))
     )

@@ -3,7 +3,9 @@
 import logging
 import re
 from collections.abc import Mapping, Sequence
+from contextlib import nullcontext
 from dataclasses import dataclass, field, replace
+from datetime import UTC, datetime
 from pathlib import Path
 
 from fxflow import wiring
@@ -14,8 +16,9 @@ from fxflow.files.header import HeaderSearch, is_labels
 from fxflow.files.numbers import Mark
 from fxflow.files.reading import read_table
 from fxflow.files.table import Table
-from fxflow.jobs.import_sheet.coercions import Conventions, kinds_by_position
-from fxflow.jobs.import_sheet.keys import keys_for, usual_key
+from fxflow.jobs.import_sheet.coercions import Conventions, Kind, kinds_by_position
+from fxflow.jobs.import_sheet.keys import usual_key
+from fxflow.jobs.import_sheet.lineage import Headers, Lineage, Past
 from fxflow.jobs.import_sheet.loading import Loaded, Target
 from fxflow.jobs.import_sheet.rows import Rows, require_no_nul, require_no_slipped_cells, write_rows
 from fxflow.pairs import summary
@@ -25,6 +28,13 @@ from fxflow.warehouses.inventory import own_objects
 log = logging.getLogger(__name__)
 
 GOOGLE_SHEET = re.compile(r"(https?://)?docs\.google\.com/.*|[\w-]{16,}")
+
+
+@dataclass(frozen=True)
+class Columns:
+    keys: list[str]
+    kinds: dict[int, Kind]
+    follows: Headers
 
 
 @dataclass(frozen=True)
@@ -38,12 +48,28 @@ class Sheet:
     date_order: Order | None = None
     encoding: str | None = None
     delimiter: str | None = None
+    #: The column, by letter, for keys that the user has settled.
+    keys: Mapping[str, str] = field(default_factory=dict)
 
-    def read(self, settings: Settings, folder: Path, target: Target) -> Rows:
-        """Every cell is read and coerced before any database is reached."""
+    def read(
+        self, settings: Settings, folder: Path, target: Target, *, is_dry_run: bool = False
+    ) -> Rows:
+        """Every cell is read and coerced before anything is written or locked."""
         search = HeaderSearch(self.header_row, self._coerced_columns_in)
         conventions = Conventions(self.decimal, self.date_order)
-        google = None
+
+        def settle(table: Table, names: Sequence[str]) -> Columns:
+            self._require_clear_header(table)
+            require_no_slipped_cells(table)
+            if not target.destination.dialect.can_store_nul:
+                require_no_nul(table, target.destination.location)
+            with nullcontext(Past()) if is_dry_run else target.past() as past:
+                keys = Lineage(table, names, past).keys(self.keys)
+            return Columns(
+                keys, kinds_by_position(self.coercions, table.header, keys), past.headers
+            )
+
+        imported_at = datetime.now(UTC)
         if GOOGLE_SHEET.fullmatch(self.where) and not Path(self.where[:255]).exists():
             from fxflow.jobs.import_sheet.google_sheet import GoogleSheet
 
@@ -51,7 +77,8 @@ class Sheet:
             google = GoogleSheet(worksheet, search)
             table, source = google.table, worksheet.title
             conventions = replace(conventions, locale=worksheet.locale)
-            keys = keys_for(table.header)
+            columns = settle(table, table.header)
+            google.use_underlying_values(columns.kinds)
         else:
             table = read_table(
                 Path(self.where).expanduser(),
@@ -62,15 +89,12 @@ class Sheet:
                 recognise=search.recognise,
             )
             source = table.worksheet or Path(self.where).stem
-            keys = keys_for([name.strip() for name in table.header])
-        self._require_clear_header(table)
-        kinds = kinds_by_position(self.coercions, table.header, keys)
-        if google:
-            google.use_underlying_values(kinds)
-        require_no_slipped_cells(table)
-        if not target.destination.dialect.can_store_nul:
-            require_no_nul(table, target.destination.location)
-        return write_rows(table, source, keys, kinds, conventions, folder / "rows.parquet")
+            columns = settle(table, [name.strip() for name in table.header])
+        file = folder / "rows.parquet"
+        rows = write_rows(
+            table, source, columns.keys, columns.kinds, conventions, imported_at, file
+        )
+        return replace(rows, follows=columns.follows.current)
 
     def _coerced_columns_in(self, row: Sequence[str]) -> int:
         return len({usual_key(cell.strip()) for cell in row} & set(map(usual_key, self.coercions)))
@@ -105,6 +129,7 @@ def report(target: Target, rows: Rows, loaded: Loaded) -> list[str]:
         "created": [f"Created {target}: {size}."],
         "replaced": [f"Replaced {target}: {size}."],
         "appended": [f"Appended to {target}: {size}. The view {target.table}_latest shows them."],
+        "emptied": [f"Appended to {target}: no rows. The view {target.table}_latest is now empty."],
         "unchanged": [f"Nothing new for {target}."],
     }[loaded.change]
     for what, keys in (("added", loaded.added), ("removed", loaded.removed)):

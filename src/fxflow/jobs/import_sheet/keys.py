@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 
 def usual_key(name: str) -> str:
@@ -11,29 +11,30 @@ def usual_key(name: str) -> str:
     return re.sub(r"[^a-z0-9_]+", "_", name.lower())
 
 
-def keys_for(header: Sequence[str]) -> list[str]:
-    """Distinct keys. Different names never swap keys when their columns are moved."""
+def keys_for(header: Sequence[str], taken: Collection[str] = ()) -> list[str]:
+    """Distinct keys, none of them `taken`. Moving columns never swaps different names' keys."""
     names = [unicodedata.normalize("NFC", name) for name in header]
     spellings = defaultdict(set)
     for name in names:
-        spellings[usual_key(name)].add(_literal_key(name))
+        spellings[usual_key(name)].add(literal_key(name))
 
     def stem(position: int, name: str) -> str:
         usual = usual_key(name)
         if not name.strip():
             return f"column_{position}"
-        return usual if usual.strip("_") and len(spellings[usual]) == 1 else _literal_key(name)
+        is_free = usual.strip("_") and len(spellings[usual]) == 1 and usual not in taken
+        return usual if is_free else literal_key(name)
 
     stems = [stem(position, name) for position, name in enumerate(names, 1)]
     reserved, keys = set(stems), dict[str, None]()
     for each in stems:
         key, copy = each, 1
-        while key in keys or (copy > 1 and key in reserved):
+        while key in keys or key in taken or (copy > 1 and key in reserved):
             copy += 1
             key = f"{each}_{copy}"
         keys[key] = None
     return list(keys)
 
 
-def _literal_key(name: str) -> str:
-    return "_".join(name.lower().split())
+def literal_key(name: str) -> str:
+    return "_".join(unicodedata.normalize("NFC", name).lower().split())

@@ -3,11 +3,17 @@
 import json
 import logging
 import re
-from dataclasses import dataclass
-from typing import Literal
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field, replace
+from functools import partial
+from typing import Any, Literal
 
 from fxflow.destinations.protocol import Connection, Destination
-from fxflow.errors import InputError
+from fxflow.errors import InputError, WarehouseError
+from fxflow.jobs.import_sheet import record
+from fxflow.jobs.import_sheet.lineage import COMPARED_ROWS, Headers, Past
+from fxflow.jobs.import_sheet.record import NEVER, Record, RecordTable
 from fxflow.jobs.import_sheet.rows import SCHEMA, Rows
 
 log = logging.getLogger(__name__)
@@ -18,14 +24,47 @@ Mode = Literal["replace", "append"]
 LONGEST_NAME_BYTES = 56
 # The script that this command replaces made tables with no row_number.
 OUR_SHAPES = (SCHEMA.names, SCHEMA.names[:-1])
+MOST_ATTEMPTS = 5
 
 
 @dataclass(frozen=True)
 class Loaded:
-    #: replaced, created, appended or unchanged.
+    #: replaced, created, appended, emptied or unchanged.
     change: str
     added: list[str]
     removed: list[str]
+
+
+@dataclass(frozen=True)
+class Stored:
+    """What the database holds. The default is a table that does not exist."""
+
+    columns: Sequence[str] = ()
+    has_view: bool = False
+    record: Record = field(default_factory=Record)
+    snapshots: int = 0
+    #: Of the newest snapshot. There are none if it has no rows.
+    keys: Sequence[str] = ()
+
+    @property
+    def headers(self) -> Headers:
+        if not self.columns:  # Dropping the table starts afresh.
+            return Headers()
+        recorded = self.record.headers
+        unrecorded = [
+            key for key in self.keys if key not in {**recorded.former, **recorded.current}
+        ]
+        return replace(recorded, current={**recorded.current, **dict.fromkeys(unrecorded)})
+
+
+@dataclass(frozen=True)
+class Plan:
+    #: Safe to repeat, and of no effect on what readers see.
+    preparing: list[str]
+    #: One transaction, which does nothing if another import has changed the record.
+    claiming: list[str]
+    #: Once the record is this import's.
+    replacing: list[str]
 
 
 @dataclass(frozen=True)
@@ -49,72 +88,154 @@ class Target:
     def __str__(self) -> str:
         return f"{self.schema}.{self.table} in {self.destination.location}"
 
-    def statements(self, staged: str) -> list[str]:
-        table, parsed = self._name(), self.destination.dialect.parse.format("data")
-        select = f"SELECT source, imported_at, {parsed} AS data, row_number FROM {staged}"
+    @contextmanager
+    def past(self) -> Iterator[Past]:
+        with self.destination.connect() as connection:
+            stored = self._stored(connection)
+            # The script that this command replaces kept no order.
+            order = "ORDER BY row_number" if "row_number" in stored.columns else ""
+            yield Past(stored.headers, partial(self._data, connection, COMPARED_ROWS, order))
+
+    def plan(self, staged: str, rows: Rows, stored: Stored, *, is_new: bool = True) -> Plan:
+        dialect, table, records = self.destination.dialect, self._name(), self._records
+        select = (
+            f"SELECT source, imported_at, {dialect.parse.format('data')} AS data, row_number "
+            f"FROM {staged}"
+        )
+        is_emptying = self.mode == "append" and is_new and not rows.count
+        old = stored.record
+        emptied_at = rows.imported_at if is_emptying else old.emptied_at
+        new = Record(rows.imported_at, emptied_at, stored.headers.followed_by(rows.headers))
+        plan = Plan([records.create()], [records.swap(old, new)], [])
+        if is_widened := stored.columns and "row_number" not in stored.columns:
+            plan.preparing.append(f"ALTER TABLE {table} ADD COLUMN row_number {dialect.integer}")
         if self.mode != "append":
-            return [
-                sql.format(table=table, select=select) for sql in self.destination.dialect.replace
-            ]
-        view = self.destination.dialect.create_view.format(self._name("_latest"))
-        return [
-            f"CREATE TABLE IF NOT EXISTS {table} AS {select} LIMIT 0",
-            f"{view} {self._latest()}",
-            # The condition makes it safe to repeat after a lost reply.
-            f"INSERT INTO {table} {select} "
-            f"WHERE imported_at NOT IN (SELECT imported_at FROM {table})",
-        ]
+            plan.replacing.extend(sql.format(table=table, select=select) for sql in dialect.replace)
+            return plan
+        plan.preparing.append(f"CREATE TABLE IF NOT EXISTS {table} AS {select} LIMIT 0")
+        # No more often, since it waits for readers. A view may be older than the record.
+        if not stored.has_view or is_widened or (is_emptying and old.emptied_at == NEVER):
+            plan.preparing.append(
+                f"{dialect.create_view.format(self._name('_latest'))} {self._newest()} "
+                f"AND imported_at > (SELECT MAX(emptied_at) FROM {records.name})"
+            )
+        if is_new:
+            # The second condition makes it safe to repeat after a lost reply.
+            plan.claiming.append(
+                f"INSERT INTO {table} {select} "
+                f"WHERE imported_at IN (SELECT imported_at FROM {records.name}) "
+                f"AND imported_at NOT IN (SELECT imported_at FROM {table})"
+            )
+        return plan
 
     def load(self, rows: Rows) -> Loaded:
+        """Where nothing locks the table, an import that is overtaken looks at it again."""
         with self.destination.writing(self.schema, self.table) as connection:
-            columns = self._our_columns(connection, "")
-            if self.mode == "append":
-                self._our_columns(connection, "_latest")
-            before = self._keys_before(connection, rows) if columns else None
+            stored = self._stored(connection)
+            self._require_nothing_lost(stored, rows)
             staged = connection.stage(self.schema, rows.file)
-            statements = self.statements(staged)
-            change = "appended" if self.mode == "append" else "replaced" if columns else "created"
-            integer = self.destination.dialect.integer
-            if columns and "row_number" not in columns:
-                statements.insert(0, f"ALTER TABLE {self._name()} ADD COLUMN row_number {integer}")
-            elif self.mode == "append" and columns and self._is_latest(connection, staged, rows):
-                statements, change = statements[:-1], "unchanged"
-            for statement in statements:
-                log.debug("%s;", statement)
-                connection.run(statement)
-        if before is None or not rows.count:
-            return Loaded(change, [], [])
-        added = [key for key in rows.keys if key not in before]
-        return Loaded(change, added, [key for key in before if key not in rows.keys])
+            for _ in range(MOST_ATTEMPTS):
+                if change := self._attempt(connection, staged, rows, stored):
+                    before = stored.keys if rows.count else ()
+                    added = [key for key in rows.headers if before and key not in before]
+                    return Loaded(change, added, [key for key in before if key not in rows.headers])
+                stored = self._stored(connection)
+                self._require_nothing_lost(stored, rows)
+        raise WarehouseError(
+            f"Other imports kept changing {self}, so these rows were not loaded. Run this again."
+        )
 
-    def _our_columns(self, connection: Connection, suffix: str) -> list[str]:
+    def _attempt(
+        self, connection: Connection, staged: str, rows: Rows, stored: Stored
+    ) -> str | None:
+        """The change that was made, or None if another import came first."""
+        is_overtaken = stored.record.imported_at > rows.imported_at
+        is_new = True
+        if "row_number" in stored.columns and (self.mode == "append" or is_overtaken):
+            is_same = stored.keys and self._is_latest(connection, staged, rows)
+            is_new = not is_same if rows.count else bool(stored.keys)
+        if is_overtaken and not is_new:
+            return "unchanged"
+        headers = {**stored.headers.former, **stored.headers.current}
+        is_rekeyed = stored.headers.current != rows.follows and any(
+            headers.get(key) not in (None, name) for key, name in rows.headers.items()
+        )
+        if is_overtaken or is_rekeyed:
+            raise WarehouseError(
+                f"Another import, begun at {stored.record.imported_at:%F %T} UTC, got to {self} "
+                "first, so these rows were not loaded. Run this again. If that time is still to "
+                "come, correct the clock of the machine that is wrong."
+            )
+        plan = self.plan(staged, rows, stored, is_new=is_new)
+        for statement in _logged(plan.preparing):
+            connection.run(statement)
+        connection.run_together(_logged(plan.claiming))
+        if not self._has_claimed(connection, rows):
+            return None
+        for statement in _logged(plan.replacing):
+            connection.run(statement)
+        if self.mode != "append":
+            return "replaced" if stored.columns else "created"
+        return "unchanged" if not is_new else "appended" if rows.count else "emptied"
+
+    def _has_claimed(self, connection: Connection, rows: Rows) -> bool:
+        now = self._records.read(connection)
+        if rows.imported_at in (now.imported_at, now.emptied_at):
+            return True
+        # A later import may have taken the record since.
+        ours = f"imported_at = {self._records.time(rows.imported_at)}"
+        return self.mode == "append" and bool(
+            connection.run(f"SELECT 1 FROM {self._name()} WHERE {ours} LIMIT 1")
+        )
+
+    def _stored(self, connection: Connection) -> Stored:
+        # The record comes first, so that any change made while the rest is read is noticed.
+        has_record = self._our_columns(connection, record.SUFFIX, [record.COLUMNS])
+        found = self._records.read(connection) if has_record else Record()
+        columns = self._our_columns(connection, "", OUR_SHAPES)
+        if self.mode == "append":
+            has_view = bool(self._our_columns(connection, "_latest", OUR_SHAPES))
+        else:
+            has_view = connection.columns(self.schema, f"{self.table}_latest") in OUR_SHAPES
+        if not columns:
+            return Stored(columns, has_view, found)
+        since = f"imported_at > {self._records.time(found.emptied_at)}"
+        ((snapshots, shown),) = connection.run(
+            f"SELECT COUNT(DISTINCT imported_at), COUNT(CASE WHEN {since} THEN 1 END) "
+            f"FROM {self._name()}"
+        )
+        keys = [key for row in self._data(connection, 1) for key in row] if shown else []
+        return Stored(columns, has_view, found, snapshots, keys)
+
+    def _our_columns(
+        self, connection: Connection, suffix: str, shapes: Sequence[list[str]]
+    ) -> list[str]:
         columns = connection.columns(self.schema, self.table + suffix)
-        if columns and columns not in OUR_SHAPES:
+        if columns and columns not in shapes:
             raise InputError(
                 f"{self.schema}.{self.table}{suffix} exists in {self.destination.location}, and is "
                 "not an imported sheet. Nothing was written. Choose another --table."
             )
         return columns
 
-    def _keys_before(self, connection: Connection, rows: Rows) -> list[str] | None:
-        """Those of the last import, once it is clear that this one loses nothing unasked."""
-        ((snapshots,),) = connection.run(f"SELECT COUNT(DISTINCT imported_at) FROM {self._name()}")
-        if not snapshots:
-            return None
-        if not rows.count and not self.allow_empty:
+    def _require_nothing_lost(self, stored: Stored, rows: Rows) -> None:
+        is_filled = stored.keys if self.mode == "append" else stored.snapshots
+        if is_filled and not rows.count and not self.allow_empty:
             raise InputError(
                 f"The sheet has no rows, so {self} was left as it is. If that is intended, pass "
                 "--allow-empty."
             )
-        if self.mode is None and (
-            snapshots > 1 or connection.columns(self.schema, f"{self.table}_latest")
-        ):
+        if self.mode is None and (stored.snapshots > 1 or (stored.snapshots and stored.has_view)):
             raise InputError(
                 f"{self} holds appended snapshots, and was left as it is. Pass --mode append to "
                 "add one, or --mode replace to discard them."
             )
-        ((data,),) = connection.run(f"SELECT data FROM ({self._latest()}) AS latest LIMIT 1")
-        return list(json.loads(data) if isinstance(data, str) else data)
+
+    def _data(self, connection: Connection, count: int, order: str = "") -> list[dict[str, Any]]:
+        found = connection.run(
+            f"SELECT data FROM ({self._newest()}) AS newest {order} LIMIT {count}"
+        )
+        return [json.loads(data) if isinstance(data, str) else data for (data,) in found]
 
     def _is_latest(self, connection: Connection, staged: str, rows: Rows) -> bool:
         dialect = self.destination.dialect
@@ -123,14 +244,24 @@ class Target:
         )
         ((count, same),) = connection.run(
             f"SELECT COUNT(*), COUNT(CASE WHEN {stored} = {new} THEN 1 END) "
-            f"FROM ({self._latest()}) AS latest "
+            f"FROM ({self._newest()}) AS latest "
             f"LEFT JOIN {staged} AS staged ON staged.row_number = latest.row_number"
         )
-        return not rows.count or count == same == rows.count
+        return bool(count == same == rows.count)
 
-    def _latest(self) -> str:
+    @property
+    def _records(self) -> RecordTable:
+        return RecordTable(self._name(record.SUFFIX), self.destination.dialect)
+
+    def _newest(self) -> str:
         table = self._name()
         return f"SELECT * FROM {table} WHERE imported_at = (SELECT MAX(imported_at) FROM {table})"
 
     def _name(self, suffix: str = "") -> str:
         return self.destination.name(self.schema, self.table + suffix)
+
+
+def _logged(statements: list[str]) -> list[str]:
+    for statement in statements:
+        log.debug("%s;", statement)
+    return statements

@@ -2,8 +2,8 @@
 
 import json
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
-from datetime import UTC, datetime
+from dataclasses import dataclass, field
+from datetime import datetime
 from itertools import islice
 from pathlib import Path
 
@@ -32,7 +32,11 @@ MOST_CELLS_LISTED = 20
 class Rows:
     file: Path
     count: int
-    keys: list[str]
+    #: Each key's header, in the sheet's order.
+    headers: dict[str, str]
+    imported_at: datetime
+    #: The table's headers when these keys were chosen.
+    follows: Mapping[str, str | None] = field(default_factory=dict)
 
 
 def write_rows(
@@ -41,16 +45,12 @@ def write_rows(
     keys: Sequence[str],
     kinds: Mapping[int, Kind],
     conventions: Conventions,
+    imported_at: datetime,
     file: Path,
 ) -> Rows:
-    # A column with neither a name nor a value is only a delimiter at the end of each line.
-    kept = [
-        at
-        for at, name in enumerate(table.header)
-        if name.strip() or any(cells.is_filled.true_count for cells in table.column(at))
-    ]
+    kept = kept_columns(table)
     encoders = {at: encoder(kind, table, at, conventions) for at, kind in kinds.items()}
-    constants = [pa.scalar(source), pa.scalar(datetime.now(UTC), SCHEMA.types[1])]
+    constants = [pa.scalar(source), pa.scalar(imported_at, SCHEMA.types[1])]
 
     def encode(chunk: Chunk) -> tuple[pa.RecordBatch, int, list[str]]:
         parts: list[Array | str] = []
@@ -83,7 +83,16 @@ def write_rows(
             f"Cells of {table.name} cannot be coerced: {', '.join(examples)}{more}. Nothing was "
             "written. Correct them, or leave their column out of --coercions."
         )
-    return Rows(file, count, [keys[at] for at in kept])
+    return Rows(file, count, {keys[at]: table.header[at].strip() for at in kept}, imported_at)
+
+
+def kept_columns(table: Table) -> list[int]:
+    """A column with neither a name nor a value is only a delimiter at the end of each line."""
+    return [
+        at
+        for at, name in enumerate(table.header)
+        if name.strip() or any(cells.is_filled.true_count for cells in table.column(at))
+    ]
 
 
 def require_no_slipped_cells(table: Table) -> None:
@@ -93,10 +102,10 @@ def require_no_slipped_cells(table: Table) -> None:
         if chunk.is_overlong is not None and chunk.is_overlong.true_count
     ]
     if slipped:
-        count = sum(map(len, slipped))
+        more = sum(map(len, slipped)) - 1
         raise InputError(
             f"{table.row_word.capitalize()} {slipped[0][0]} of {table.name} has more cells than "
-            f"the header{f', as do {count - 1:,} more' if count > 1 else ''}, so its cells may have "
+            f"the header{f' (so do {more:,} more)' if more else ''}, so its cells may have "
             'slipped. Nothing was written. Put quotes (") around a cell that holds the delimiter, '
             "or give the extra column a name in the header."
         )
