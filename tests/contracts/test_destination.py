@@ -7,6 +7,7 @@ from decimal import Decimal
 import pytest
 
 from fxflow import wiring
+from fxflow.destinations.bigquery import BigQueryConnection
 from fxflow.jobs.import_sheet.loading import Target
 from fxflow.settings import Settings
 
@@ -182,3 +183,17 @@ def test_a_view_that_is_older_than_the_record_is_emptied_too(load, data, sql):
     load([["a"], ["1"]], "--mode=append")
     load([["a"]], "--mode=append", "--allow-empty")
     assert data("order_latest") == []
+
+
+@pytest.mark.parametrize("into", ["bigquery"], indirect=True)
+def test_a_transaction_that_bigquery_cancels_is_tried_again(load, data, cloud, monkeypatch):
+    together = BigQueryConnection.run_together
+
+    def cancelled(*arguments):
+        said = "Transaction is aborted due to concurrent update against table raw.order_fxflow."
+        cloud.bigquery.faults.append(cloud.bigquery.error(400, said))
+        together(*arguments)
+
+    monkeypatch.setattr(BigQueryConnection, "run_together", cancelled)
+    load([["a"], ["1"]], "--mode=append")
+    assert data() == [{"a": "1"}]
