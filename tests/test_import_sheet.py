@@ -2,6 +2,7 @@ import json
 import sys
 from datetime import date, datetime
 from decimal import Decimal
+from itertools import count
 
 import openpyxl
 import pyarrow as pa
@@ -12,6 +13,7 @@ from hypothesis import strategies as st
 from fxflow.destinations.postgres import PostgresConnection
 from fxflow.files.cells import Cells
 from fxflow.gcp import worksheet
+from fxflow.gcp.sheets import Sheets
 from fxflow.jobs.import_sheet.coercions import as_string
 from fxflow.jobs.import_sheet.keys import keys_for
 from tests.standins.google import EMAIL
@@ -138,15 +140,82 @@ def test_pages_keep_rows_and_late_columns(user, google, monkeypatch):
     assert found[-1] == {"id": 700, "name": "", "column_4": "stray"}
 
 
-def test_a_sheet_that_moves_while_it_is_read_is_not_imported(user, google, monkeypatch):
-    google.sheets.put(google.sheet, "Sheet1", [["id", "name"], [1, "a"], [2, "b"]])
-    columns = worksheet.Worksheet.columns
+@pytest.fixture
+def meanwhile(google, monkeypatch):
+    """Someone makes the next of these edits after each request for cells."""
 
-    def after_a_sort(*arguments):
-        google.sheets.put(google.sheet, "Sheet1", [["id", "name"], [2, "b"], [1, "a"]])
-        return columns(*arguments)
+    def arrange(edits):
+        values, edits = Sheets.values, iter(edits)
 
-    monkeypatch.setattr(worksheet.Worksheet, "columns", after_a_sort)
+        def then_edit(*arguments):
+            found = values(*arguments)
+            next(edits, lambda: None)()
+            return found
+
+        monkeypatch.setattr(Sheets, "values", then_edit)
+
+    return arrange
+
+
+def putting(google, rows):
+    return lambda: google.sheets.put(google.sheet, "Sheet1", [["id", "name"], *rows])
+
+
+def resizing(google, height):
+    properties = {"sheetId": 0, "gridProperties": {"rowCount": height}}
+    change = {"properties": properties, "fields": "gridProperties.rowCount"}
+    return lambda: google.sheets.edit(google.sheet, [{"updateSheetProperties": change}])
+
+
+NAMED = [[n, f"name {n}"] for n in range(6)]
+
+
+@pytest.mark.parametrize("coercions", [{}, {"id": "int"}])
+@pytest.mark.parametrize(
+    "after",
+    [
+        [[9, "inserted"], *NAMED],
+        [*NAMED[1:], ["", ""]],
+        NAMED[::-1],
+        [[8, "first"], *NAMED[1:-1], [9, "last"]],
+    ],
+)
+def test_an_edit_between_pages_is_read_whole(
+    user, google, meanwhile, monkeypatch, after, coercions
+):
+    monkeypatch.setattr(worksheet, "PAGE_CELLS", 26 * 4)
+    resizing(google, 8)()
+    putting(google, NAMED)()
+    meanwhile([putting(google, after)])
+    found = dry_run(user, google.sheet, **coercions)
+    assert [[int(row["id"]), row["name"]] for row in found] == [row for row in after if row[1]]
+
+
+def test_a_sheet_that_changes_size_is_read_whole(user, google, meanwhile, monkeypatch):
+    resizing(google, 4)()
+    putting(google, NAMED[:3])()
+    meanwhile([lambda: (resizing(google, 7)(), putting(google, NAMED)())])
+    assert len(dry_run(user, google.sheet)) == 6
+    monkeypatch.setattr(worksheet, "PAGE_CELLS", 26 * 4)
+    meanwhile([resizing(google, 3)])
+    assert len(dry_run(user, google.sheet)) == 2
+
+
+def test_underlying_values_stay_with_their_rows(user, google, meanwhile):
+    putting(google, [[1, "a"]])()
+    meanwhile([putting(google, [[2, "b"]])])
+    assert dry_run(user, google.sheet, id="int") == [{"id": 2, "name": "b"}]
+
+
+def test_a_live_formula_is_no_edit(user, google, meanwhile):
+    putting(google, [[0, "a"]])()
+    meanwhile(putting(google, [[n, "a"]]) for n in count(1))
+    assert [row["name"] for row in dry_run(user, google.sheet, id="int")] == ["a"]
+
+
+def test_a_sheet_that_keeps_moving_is_not_imported(user, google, meanwhile):
+    putting(google, NAMED)()
+    meanwhile(putting(google, NAMED[n % 6 :] + NAMED[: n % 6]) for n in count(1))
     assert "edited while it was read" in dry_run(user, google.sheet, id="int", code=1)
 
 

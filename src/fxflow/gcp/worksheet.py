@@ -6,13 +6,21 @@ from typing import Any
 
 from gspread.utils import absolute_range_name, rowcol_to_a1
 
-from fxflow.errors import InputError
+from fxflow.errors import InputError, SourceError
 from fxflow.gcp.calls import GoogleError
 from fxflow.gcp.sheets import Sheets
 from fxflow.settings import spreadsheet_id_in
 
 PAGE_CELLS = 600_000
 MOST_RANGES = 100
+
+
+class EditedError(SourceError):
+    def __init__(self) -> None:
+        super().__init__(
+            "The sheet was edited while it was read, each time. Nothing was written. Import it "
+            "when nobody is changing it."
+        )
 
 
 class Worksheet:
@@ -49,8 +57,16 @@ class Worksheet:
                 f"The spreadsheet has no tab {wanted}. Give --worksheet one of {titles}."
             )
         self.title: str = chosen[0]["title"]
-        self._height = chosen[0]["gridProperties"]["rowCount"]
-        self._width = chosen[0]["gridProperties"]["columnCount"]
+        self._tab = chosen[0].get("sheetId", 0)
+        self._height, self._width = _size(chosen[0])
+
+    def was_resized(self) -> bool:
+        """Since this was last asked. Pages follow the new size."""
+        before = self._height, self._width
+        for tab in self._sheets.describe(self._id, "sheets(properties)")["sheets"]:
+            if tab["properties"].get("sheetId", 0) == self._tab:
+                self._height, self._width = _size(tab["properties"])
+        return before != (self._height, self._width)
 
     def pages(self) -> Iterator[range]:
         """Row numbers, from 1."""
@@ -59,19 +75,29 @@ class Worksheet:
             yield range(first, min(first + step, self._height + 1))
 
     def displayed(self, page: range) -> list[list[str]]:
-        (rows,) = self._sheets.values(
-            self._id, [self._range(page, 1, self._width)], "FORMATTED_VALUE"
-        )
+        (rows,) = self._values([self._range(page, 1, self._width)], "FORMATTED_VALUE")
         return rows + [[]] * (len(page) - len(rows))
 
-    def columns(self, page: range, positions: Sequence[int], render: str) -> list[list[Any]]:
+    def underlying(self, page: range, positions: Sequence[int]) -> list[list[Any]]:
         ranges = [self._range(page, position + 1, position + 1) for position in positions]
         return [
             [row[0] if row else "" for row in rows] + [""] * (len(page) - len(rows))
             for start in range(0, len(ranges), MOST_RANGES)
-            for rows in self._sheets.values(self._id, ranges[start : start + MOST_RANGES], render)
+            for rows in self._values(ranges[start : start + MOST_RANGES], "UNFORMATTED_VALUE")
         ]
+
+    def _values(self, ranges: Sequence[str], render: str) -> list[list[list[Any]]]:
+        try:
+            return self._sheets.values(self._id, ranges, render)
+        except GoogleError as error:
+            if "exceeds grid limits" in error.detail:
+                raise EditedError from error
+            raise
 
     def _range(self, page: range, first: int, last: int) -> str:
         corners = f"{rowcol_to_a1(page[0], first)}:{rowcol_to_a1(page[-1], last)}"
         return absolute_range_name(self.title, corners)
+
+
+def _size(tab: dict[str, Any]) -> tuple[int, int]:
+    return tab["gridProperties"]["rowCount"], tab["gridProperties"]["columnCount"]

@@ -16,9 +16,9 @@ from fxflow.files.header import HeaderSearch, is_labels
 from fxflow.files.numbers import Mark
 from fxflow.files.reading import read_table
 from fxflow.files.table import Table
-from fxflow.jobs.import_sheet.coercions import Conventions, Kind, kinds_by_position
+from fxflow.jobs.import_sheet.coercions import Columns, Conventions, kinds_by_position
 from fxflow.jobs.import_sheet.keys import usual_key
-from fxflow.jobs.import_sheet.lineage import Headers, Lineage, Past
+from fxflow.jobs.import_sheet.lineage import Lineage, Past
 from fxflow.jobs.import_sheet.loading import Loaded, Target
 from fxflow.jobs.import_sheet.rows import Rows, require_no_nul, require_no_slipped_cells, write_rows
 from fxflow.pairs import summary
@@ -28,13 +28,6 @@ from fxflow.warehouses.inventory import own_objects
 log = logging.getLogger(__name__)
 
 GOOGLE_SHEET = re.compile(r"(https?://)?docs\.google\.com/.*|[\w-]{16,}")
-
-
-@dataclass(frozen=True)
-class Columns:
-    keys: list[str]
-    kinds: dict[int, Kind]
-    follows: Headers
 
 
 @dataclass(frozen=True)
@@ -66,19 +59,17 @@ class Sheet:
             with nullcontext(Past()) if is_dry_run else target.past() as past:
                 keys = Lineage(table, names, past).keys(self.keys)
             return Columns(
-                keys, kinds_by_position(self.coercions, table.header, keys), past.headers
+                keys, kinds_by_position(self.coercions, table.header, keys), past.headers.current
             )
 
         imported_at = datetime.now(UTC)
         if GOOGLE_SHEET.fullmatch(self.where) and not Path(self.where[:255]).exists():
-            from fxflow.jobs.import_sheet.google_sheet import GoogleSheet
+            from fxflow.jobs.import_sheet.google_sheet import read_still
 
             worksheet = wiring.worksheet(settings, self.where, self.worksheet)
-            google = GoogleSheet(worksheet, search)
-            table, source = google.table, worksheet.title
+            table, columns = read_still(worksheet, search, lambda tab: settle(tab, tab.header))
+            source = worksheet.title
             conventions = replace(conventions, locale=worksheet.locale)
-            columns = settle(table, table.header)
-            google.use_underlying_values(columns.kinds)
         else:
             table = read_table(
                 Path(self.where).expanduser(),
@@ -94,7 +85,7 @@ class Sheet:
         rows = write_rows(
             table, source, columns.keys, columns.kinds, conventions, imported_at, file
         )
-        return replace(rows, follows=columns.follows.current)
+        return replace(rows, follows=columns.follows)
 
     def _coerced_columns_in(self, row: Sequence[str]) -> int:
         return len({usual_key(cell.strip()) for cell in row} & set(map(usual_key, self.coercions)))

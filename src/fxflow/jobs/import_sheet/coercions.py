@@ -53,6 +53,14 @@ class Conventions:
     locale: str = ""
 
 
+@dataclass(frozen=True)
+class Columns:
+    keys: list[str]
+    kinds: dict[int, Kind]
+    #: The table's headers when these keys were chosen.
+    follows: Mapping[str, str | None]
+
+
 def kinds_by_position(
     coercions: Mapping[str, str], header: Sequence[str], keys: Sequence[str]
 ) -> dict[int, Kind]:

@@ -1,23 +1,24 @@
 """A tab of a Google Sheet, as the same kind of table that the file reader gives."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from datetime import timedelta
 from itertools import islice, zip_longest
 from typing import Any
 
 import pyarrow as pa
 
-from fxflow.errors import SourceError
 from fxflow.files.cells import Array, Cells, as_text
 from fxflow.files.date_spellings import SERIAL_ZERO
 from fxflow.files.header import HeaderSearch
 from fxflow.files.spool import Spool
 from fxflow.files.table import Chunk, Table, numbered
-from fxflow.gcp.worksheet import Worksheet
-from fxflow.jobs.import_sheet.coercions import Kind
+from fxflow.gcp.worksheet import EditedError, Worksheet
+from fxflow.jobs.import_sheet.coercions import Columns, Kind
 
 MILLISECONDS_A_DAY = 86_400_000
 LAST_SERIAL = 2_958_465
+MOST_READS = 3
 
 
 class StoredCells(Cells):
@@ -33,6 +34,27 @@ class StoredCells(Cells):
 
     def filter(self, keep: Array) -> "StoredCells":
         return StoredCells(self.arrow.filter(keep), self._is_number.filter(keep))
+
+
+def read_still(
+    worksheet: Worksheet, search: HeaderSearch, settle: Callable[[Table], Columns]
+) -> tuple[Table, Columns]:
+    """The tab as it was at one moment. Google promises that only within a single request."""
+    live: set[int] = set()
+    for _ in range(MOST_READS):
+        with suppress(EditedError):
+            sheet = GoogleSheet(worksheet, search)
+            columns = settle(sheet.table)
+            sheet.use_underlying_values(columns.kinds)
+            changed = sheet.changed_columns()
+            # A column that changes in place at every read has a live formula, such as NOW().
+            if changed <= live:
+                if worksheet.was_resized():
+                    continue
+                return sheet.table, columns
+            live = changed
+        worksheet.was_resized()
+    raise EditedError
 
 
 class GoogleSheet:
@@ -61,13 +83,24 @@ class GoogleSheet:
         for page, batch in zip(self._pages, self._displayed, strict=True):
             if not (positions := [at for at in kinds if at < batch.num_columns]):
                 continue
-            values = self._worksheet.columns(page, positions, "UNFORMATTED_VALUE")
-            # A row inserted since the first read would pair these with other rows' cells.
-            again = self._worksheet.columns(page, positions, "FORMATTED_VALUE")
-            for at, column, shown in zip(positions, values, again, strict=True):
-                if not _is_aligned(shown, batch.column(at).to_pylist()):
-                    raise SourceError("The sheet was edited while it was read. Import it again.")
+            values = self._worksheet.underlying(page, positions)
+            for at, column in zip(positions, values, strict=True):
                 self._stored[page, at] = _stored(column, kinds[at])
+
+    def changed_columns(self) -> set[int]:
+        """Reads again all but the last request's cells. Rows that have moved are an error."""
+        changed = set()
+        pages = self._pages if self._stored else self._pages[:-1]
+        for page, batch in zip(pages, self._displayed, strict=False):
+            columns = zip_longest(*self._worksheet.displayed(page), fillvalue="")
+            for at, (now, first) in enumerate(zip_longest(columns, batch.columns)):
+                blank = [""] * len(page)
+                before = blank if first is None else first.to_pylist()
+                if list(now or blank) != before:
+                    if _has_moved(now or blank, before):
+                        raise EditedError
+                    changed.add(at)
+        return changed
 
     def _chunks(self) -> Iterator[Chunk]:
         for page, batch in zip(self._pages, self._displayed, strict=True):
@@ -84,11 +117,12 @@ class GoogleSheet:
             yield chunk.without_blank_rows()
 
 
-def _is_aligned(now: Sequence[str], before: Sequence[str]) -> bool:
-    """Live formulas change by themselves. An insertion moves the blanks, and a sort reorders."""
-    return [bool(cell) for cell in now] == [bool(cell) for cell in before] and not (
-        now != before and sorted(now) == sorted(before)
-    )
+def _has_moved(now: Sequence[str], before: Sequence[str]) -> bool:
+    """An insertion moves the blanks, and a sort puts old values in new places."""
+    changes = [(new, old) for new, old in zip(now, before, strict=True) if new != old]
+    displaced = {old for _, old in changes}
+    moved = sum(new in displaced for new, _ in changes)
+    return not all(map(all, changes)) or moved >= len(changes) / 2
 
 
 def _stored(values: Sequence[Any], kind: Kind) -> StoredCells:
