@@ -146,6 +146,7 @@ def test_several_symbols_under_another_heading(user, database, tmp_path, minute)
         ("2024-03-15 12:02Z,1,4,2,3,9,0", "has fewer cells"),
         ("BTC-USD,2024-03-15 12:02Z,1,4,2,3,1,900,0", "has more cells"),
         (",2024-03-15 12:02Z,1,4,2,3,9,0", "has no symbol"),
+        ("<b>BTC-USD</b>,2024-03-15 12:02Z,1,4,2,3,9,0", "has no symbol"),
     ],
 )
 def test_a_row_that_may_have_slipped_is_refused(user, tmp_path, row, message):
@@ -215,3 +216,8 @@ def test_bars_move_across_a_change_of_the_clocks(user, database, tmp_path):
     import_text(user, tmp_path, text, "--timezone=UTC")
     import_text(user, tmp_path, text, "--timezone=America/New_York", "--replace")
     assert [ts.astimezone(UTC).hour for (ts,) in stored("ts")] == [14] * 3 + [13] * 3
+
+
+def test_a_file_of_other_symbols_names_them(user, tmp_path):
+    text = f"Ticker,{HEADER}BTCUSD,2024-03-15 12:00Z,1,4,2,3,9\n"
+    assert "holds BTCUSD, not BTC-USD" in import_text(user, tmp_path, text, code=2)

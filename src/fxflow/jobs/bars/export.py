@@ -25,6 +25,8 @@ SYMBOL_NAMES = ("symbol", "ticker")
 HEADER_ROWS = pa.array(["Ticker", "Datetime", "Date"])
 NO_VALUE = pa.array([None, "", "NAN", "NULL", "NONE", "NA", "N/A", "#N/A", "<NA>"])
 TIME_OF_DAY = r":|^\s*\d{5}[.,]\d|\d{9}|\d{8}\D\d{4}"
+# Blank, or with markup or control characters: such a row would pass for another symbol's.
+NO_SYMBOL = r"^$|[\pC<>*]"
 UTC_TIME = pa.timestamp("us", "UTC")
 
 
@@ -52,8 +54,7 @@ class Export:
         names = list(map(_plain, table.header))
         tickers = _tickers(table)
         if tickers and self.symbol not in tickers:
-            others = ", ".join(sorted(set(tickers[1:])))
-            raise InputError(f"{table.name} holds {others}, not {self.symbol}. Check --symbol.")
+            raise self._no_bars(table, set(tickers[1:]))
         names[1:] = [
             n if not tickers or tickers[at] == self.symbol else "" for at, n in enumerate(names)
         ][1:]
@@ -65,7 +66,7 @@ class Export:
         symbol_at = next((names.index(name) for name in SYMBOL_NAMES if name in names), None)
         chunks = list(filter(len, self._bar_rows(table, names, time_at, symbol_at)))
         if not chunks:
-            raise InputError(f"{table.name} has no {self.symbol} bars.")
+            raise self._no_bars(table, set() if symbol_at is None else _texts(table, symbol_at))
         rows = replace(table, chunks=lambda: chunks)
         if symbol_at is None:
             self._require_one_symbol(rows, names)
@@ -74,6 +75,12 @@ class Export:
         columns |= {name: self._numbers(rows, names.index(name), name) for name in FIELDS}
         columns["number"] = pa.chunked_array([chunk.row_numbers for chunk in rows.chunks()])
         return minute_bars(pa.table(columns), table)
+
+    def _no_bars(self, table: Table, symbols: set[str]) -> InputError:
+        if symbols and self.symbol not in symbols:
+            others = ", ".join(sorted(symbols)[:20])
+            return InputError(f"{table.name} holds {others}, not {self.symbol}. Check --symbol.")
+        return InputError(f"{table.name} has no {self.symbol} bars.")
 
     def _bar_rows(
         self, table: Table, names: list[str], time_at: int, symbol_at: int | None
@@ -89,17 +96,16 @@ class Export:
             if table.row_word == "line":
                 refuse(pc.and_(keep, _is_short(chunk, names)), "has fewer cells than it should")
             if symbol_at is not None:
-                symbols = chunk.columns[symbol_at]
-                refuse(pc.and_not(keep, symbols.is_filled), "has no symbol")
-                keep = pc.and_(keep, pc.equal(_upper(symbols), self.symbol))
+                symbols = _upper(chunk.columns[symbol_at]).fill_null("")
+                is_unclear = pc.match_substring_regex(symbols, NO_SYMBOL)
+                refuse(pc.and_(keep, is_unclear), "has no symbol that can be read")
+                keep = pc.and_(keep, pc.equal(symbols, self.symbol))
             yield chunk.filter(keep) if keep.false_count else chunk
 
     def _require_one_symbol(self, table: Table, names: list[str]) -> None:
         for position in (at for at, name in enumerate(names) if name not in FIELDS + TIME_NAMES):
-            texts = pa.chunked_array(map(_upper, table.column(position))).unique().drop_null()
-            if pc.index(texts, self.symbol).as_py() >= 0 and (
-                others := set(texts.to_pylist()) - {self.symbol, ""}
-            ):
+            has_ours = (pc.equal(_upper(c), self.symbol).true_count for c in table.column(position))
+            if any(has_ours) and (others := _texts(table, position) - {self.symbol}):
                 raise InputError(
                     f"Column {table.header[position]!r} of {table.name} has {min(others)} as well "
                     f"as {self.symbol}. Nothing was imported. To take only {self.symbol}'s rows, "
@@ -184,6 +190,11 @@ def _may_have_times(cells: Cells) -> bool:
 
 def _has_value(cells: Cells) -> Array:
     return pc.invert(pc.is_in(_upper(cells), NO_VALUE))
+
+
+def _texts(table: Table, position: int) -> set[str]:
+    found = (_upper(cells).unique().to_pylist() for cells in table.column(position))
+    return {text for texts in found for text in texts if text}
 
 
 def _upper(cells: Cells) -> Array:
