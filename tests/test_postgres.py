@@ -131,3 +131,19 @@ def test_a_nul_is_named_by_its_cell(load, postgres):
     assert "A3" in load("x\ny\0z", code=2)
     load(r"\u0000")
     assert query(postgres, CELLS.format("t")) == [(r"\u0000",)]
+
+
+def test_no_temporary_table_is_left_for_a_poolers_next_client(load, user, monkeypatch):
+    commit, left = psycopg.Connection.commit, []
+
+    def then_look(connection):
+        commit(connection)
+        temporary = "SELECT relname FROM pg_class WHERE relnamespace = pg_my_temp_schema()"
+        left.append(connection.execute(temporary).fetchall())
+
+    monkeypatch.setattr(psycopg.Connection, "commit", then_look)
+    load(1)
+    Path("bars.csv").write_text("time,open,high,low,close,volume\n2024-03-01T10:00Z,1,1,1,1,1\n")
+    user.run("bars import bars.csv --symbol AAPL")
+    assert left
+    assert not any(left)
