@@ -70,7 +70,7 @@ def test_the_originals_command_line_gives_its_result(
             .execute("SELECT source, data FROM raw.t ORDER BY row_number")
             .fetchall()
         )
-    assert 'CREATE OR REPLACE TABLE "RAW"."T"' in said
+    assert 'INSERT INTO "RAW"."T"' in said
     assert [(source, json.loads(data)) for source, data in found] == [
         ("Sheet1", {"id": 1, "code": "abc", "date": "2019-03-01", "cost": 100.0}),
         ("Sheet1", {"id": 2, "code": "xyz", "date": "2019-04-01", "cost": 1200.0}),
@@ -318,7 +318,7 @@ def test_a_kill_while_replacing_leaves_the_old_table(user, csv, postgres, monkey
     with monkeypatch.context() as patch:
         patch.setattr(PostgresConnection, "run", lambda *a: statements.append(a[1]) or run(*a))
         user.run(line)
-    emptying = statements.index('DELETE FROM "raw"."t"') + 1
+    emptying = [sql.split()[0] for sql in statements].index("DELETE") + 1
     csv("a\n3\n")
     call = f"fxflow.destinations.postgres:PostgresConnection.run:{emptying}"
     killed = user.start(line, kill_after=call)

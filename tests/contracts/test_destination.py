@@ -197,3 +197,19 @@ def test_a_transaction_that_bigquery_cancels_is_tried_again(load, data, cloud, m
     monkeypatch.setattr(BigQueryConnection, "run_together", cancelled)
     load([["a"], ["1"]], "--mode=append")
     assert data() == [{"a": "1"}]
+
+
+@pytest.mark.parametrize("into", ["snowflake", "bigquery"], indirect=True)
+def test_a_replacement_is_over_once_it_is_recorded(load, data, monkeypatch):
+    load([["a"], ["1"]])
+    has_claimed, rivals = Target._has_claimed, [[["a"], ["later"]]]
+
+    def overtaken(*arguments):
+        answer = has_claimed(*arguments)
+        if rivals:
+            load(rivals.pop())
+        return answer
+
+    monkeypatch.setattr(Target, "_has_claimed", overtaken)
+    load([["a"], ["earlier"]])
+    assert data() == [{"a": "later"}]

@@ -92,7 +92,7 @@ def import_sheet(
             for batch in pq.ParquetFile(rows.file).iter_batches(columns=["data"]):
                 print(*batch["data"].to_pylist(), sep="\n")
             plan = target.plan("staged", rows, Stored())
-            lines = [f"{sql};" for sql in plan.preparing + plan.claiming + plan.replacing]
+            lines = [f"{sql};" for sql in plan.preparing + plan.claiming]
             lines.append(f"Dry run: {rows.count:,} rows would go to {target}.")
         else:
             log.setLevel(logging.DEBUG)

@@ -17,13 +17,6 @@ class PostgresDestination:
         parse="CAST({} AS jsonb)",
         microseconds="EXTRACT(EPOCH FROM {}) * 1000000",
         can_store_nul=False,
-        # Dropping the table would take its grants, and the views that people built on it.
-        # TRUNCATE would wait for readers, and show no rows to those with an earlier snapshot.
-        replace=(
-            "CREATE TABLE IF NOT EXISTS {table} AS {select} LIMIT 0",
-            "DELETE FROM {table}",
-            "INSERT INTO {table} {select}",
-        ),
     )
 
     def __init__(self, server: Postgres) -> None:

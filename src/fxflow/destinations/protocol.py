@@ -22,8 +22,6 @@ class Dialect:
     #: Turns the timestamp in `{}` into microseconds since 1970, which every driver gives exactly.
     microseconds: str = "EPOCH_US({})"
     can_store_nul: bool = True
-    #: Replaces `{table}` with the rows of `{select}`, atomically.
-    replace: tuple[str, ...] = ("CREATE OR REPLACE TABLE {table} AS {select}",)
 
 
 class Connection(Protocol):

@@ -13,13 +13,11 @@ from fxflow.errors import InputError, WarehouseError, missing_extra
 
 
 class SnowflakeDestination:
-    # DDL commits at once in Snowflake, so replacing has to be a single statement.
     dialect = Dialect(
         parse="PARSE_JSON({})",
         timestamp="TIMESTAMP_TZ",
         microseconds="DATE_PART(EPOCH_MICROSECOND, {})",
         create_view="CREATE OR REPLACE VIEW {} COPY GRANTS AS",
-        replace=("CREATE OR REPLACE TABLE {table} COPY GRANTS AS {select}",),
     )
 
     def __init__(self, settings: SecretStr | None, statement_wait: float) -> None:

@@ -63,8 +63,6 @@ class Plan:
     preparing: list[str]
     #: One transaction, which does nothing if another import has changed the record.
     claiming: list[str]
-    #: Once the record is this import's.
-    replacing: list[str]
 
 
 @dataclass(frozen=True)
@@ -106,15 +104,20 @@ class Target:
         old = stored.record
         emptied_at = rows.imported_at if is_emptying else old.emptied_at
         new = Record(rows.imported_at, emptied_at, stored.headers.followed_by(rows.headers))
-        plan = Plan([records.create()], [records.swap(old, new)], [])
+        plan = Plan(
+            [records.create(), f"CREATE TABLE IF NOT EXISTS {table} AS {select} LIMIT 0"],
+            [records.swap(old, new)],
+        )
+        now = records.time(rows.imported_at)
+        has_claimed = f"EXISTS (SELECT 1 FROM {records.name} WHERE imported_at = {now})"
         if is_widened := stored.columns and "row_number" not in stored.columns:
             plan.preparing.append(f"ALTER TABLE {table} ADD COLUMN row_number {dialect.integer}")
         if self.mode != "append":
-            plan.replacing.extend(sql.format(table=table, select=select) for sql in dialect.replace)
-            return plan
-        plan.preparing.append(f"CREATE TABLE IF NOT EXISTS {table} AS {select} LIMIT 0")
+            # A new table would lose grants and views. TRUNCATE would wait for readers, and show
+            # no rows to those with an earlier snapshot.
+            plan.claiming.append(f"DELETE FROM {table} WHERE {has_claimed}")
         # No more often, since it waits for readers. A view may be older than the record.
-        if not stored.has_view or is_widened or (is_emptying and old.emptied_at == NEVER):
+        elif not stored.has_view or is_widened or (is_emptying and old.emptied_at == NEVER):
             plan.preparing.append(
                 f"{dialect.create_view.format(self._name('_latest'))} {self._newest()} "
                 f"AND imported_at > (SELECT MAX(emptied_at) FROM {records.name})"
@@ -122,9 +125,8 @@ class Target:
         if is_new:
             # The second condition makes it safe to repeat after a lost reply.
             plan.claiming.append(
-                f"INSERT INTO {table} {select} "
-                f"WHERE imported_at IN (SELECT imported_at FROM {records.name}) "
-                f"AND imported_at NOT IN (SELECT imported_at FROM {table})"
+                f"INSERT INTO {table} {select} WHERE {has_claimed} "
+                f"AND NOT EXISTS (SELECT 1 FROM {table} WHERE imported_at = {now})"
             )
         return plan
 
@@ -142,7 +144,7 @@ class Target:
                 stored = self._stored(connection)
                 self._require_nothing_lost(stored, rows)
         raise WarehouseError(
-            f"Other imports kept changing {self}, so these rows were not loaded. Run this again."
+            f"Other imports kept changing {self}, so it does not have these rows. Run this again."
         )
 
     def _attempt(
@@ -163,7 +165,7 @@ class Target:
         if is_overtaken or is_rekeyed:
             raise WarehouseError(
                 f"Another import, begun at {stored.record.imported_at:%F %T} UTC, got to {self} "
-                "first, so these rows were not loaded. Run this again. If that time is still to "
+                "first, so it does not have these rows. Run this again. If that time is still to "
                 "come, correct the clock of the machine that is wrong."
             )
         plan = self.plan(staged, rows, stored, is_new=is_new)
@@ -172,8 +174,6 @@ class Target:
         connection.run_together(_logged(plan.claiming))
         if not self._has_claimed(connection, rows):
             return None
-        for statement in _logged(plan.replacing):
-            connection.run(statement)
         if self.mode != "append":
             return "replaced" if stored.columns else "created"
         return "unchanged" if not is_new else "appended" if rows.count else "emptied"
@@ -184,9 +184,7 @@ class Target:
             return True
         # A later import may have taken the record since.
         ours = f"imported_at = {self._records.time(rows.imported_at)}"
-        return self.mode == "append" and bool(
-            connection.run(f"SELECT 1 FROM {self._name()} WHERE {ours} LIMIT 1")
-        )
+        return bool(connection.run(f"SELECT 1 FROM {self._name()} WHERE {ours} LIMIT 1"))
 
     def _stored(self, connection: Connection) -> Stored:
         # The record comes first, so that any change made while the rest is read is noticed.
