@@ -45,6 +45,11 @@ class Cells:
         return None
 
     @property
+    def format_signs(self) -> Array | None:
+        """The currency sign that each cell's format shows. None if no cell's does."""
+        return None
+
+    @property
     def is_filled(self) -> Array:
         return lengths(pc.utf8_trim_whitespace(self.text)).fill_null(0).cast(pa.bool_())
 
@@ -55,8 +60,13 @@ class Cells:
 class MixedCells(Cells):
     """Cells that each have their own type, as in a workbook."""
 
-    def __init__(self, values: Sequence[object]) -> None:
+    def __init__(self, values: Sequence[object], format_signs: Array | None = None) -> None:
         self._values = values
+        self._format_signs = format_signs
+
+    @property
+    def format_signs(self) -> Array | None:
+        return self._format_signs
 
     @cached_property
     def arrow(self) -> Array:
@@ -79,7 +89,8 @@ class MixedCells(Cells):
 
     def filter(self, keep: Array) -> "Cells":
         pairs = zip(self._values, keep.to_pylist(), strict=True)
-        return MixedCells([value for value, is_kept in pairs if is_kept])
+        signs = None if self._format_signs is None else self._format_signs.filter(keep)
+        return MixedCells([value for value, is_kept in pairs if is_kept], signs)
 
 
 class PickedCells(Cells):

@@ -40,6 +40,7 @@ class DateColumn:
 
 def date_column(table: Table, position: int, order: Order | None = None) -> DateColumn:
     """Decide how a column's dates are written, or stop where its cells do not."""
+    table.require_calculated(position)
     if order not in (None, *get_args(Order)):
         raise InputError(f"{order!r} is not an order. Use --date-order dmy or --date-order mdy.")
     spellings: set[str] = set()

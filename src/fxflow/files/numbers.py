@@ -65,6 +65,7 @@ class NumberColumn:
 
 def number_column(table: Table, position: int, decimal: Mark | None = None) -> NumberColumn:
     """Decide a column's decimal mark, or stop where its cells do not."""
+    table.require_calculated(position)
     if decimal is not None:
         if decimal not in OTHER:
             raise InputError(f"{decimal!r} is not a decimal mark. Use --decimal . or --decimal ,")

@@ -1,6 +1,6 @@
 """The currency signs that people write beside amounts, and what each can stand for."""
 
-from fxflow.currencies import FRACTIONS
+from fxflow.currencies import FRACTIONS, unit_of
 
 DOLLARS = "USD CAD AUD NZD SGD HKD TWD MXN BRL ARS CLP COP UYU DOP CUP BBD BMD BND BSD BZD FJD GYD"
 SIGNS = {
@@ -26,3 +26,7 @@ def meanings(sign: str) -> list[str]:
     if sign in FRACTIONS:
         return [FRACTIONS[sign].code]
     return SIGNS.get(sign.casefold().rstrip("."), [sign.upper()])
+
+
+def is_sign(text: str) -> bool:
+    return bool(unit_of(meanings(text)[0]))

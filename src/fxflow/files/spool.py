@@ -1,6 +1,5 @@
-"""Keeps parsed rows for further passes: in memory at first, then in a temporary file."""
+"""Keeps parsed rows for further passes: in memory at first, then in a nameless temporary file."""
 
-import pickle
 import tempfile
 import threading
 import weakref
@@ -20,12 +19,13 @@ class Spool:
         self.width = size = 0
         for batch in batches:
             self.width = max(self.width, batch.num_columns)
-            size += batch.nbytes
+            size += batch.get_total_buffer_size()
             if size <= MEMORY_BYTES:
                 self._kept.append(batch)
             else:
                 self._kept.append(self._file.tell())
-                pickle.dump(batch, self._file, pickle.HIGHEST_PROTOCOL)
+                with pa.ipc.new_stream(self._file, batch.schema) as stream:
+                    stream.write_batch(batch)
 
     def __iter__(self) -> Iterator[pa.RecordBatch]:
         return (self._load(kept) if isinstance(kept, int) else kept for kept in self._kept)
@@ -33,5 +33,4 @@ class Spool:
     def _load(self, offset: int) -> pa.RecordBatch:
         with self._lock:
             self._file.seek(offset)
-            batch: pa.RecordBatch = pickle.load(self._file)
-        return batch
+            return pa.ipc.open_stream(self._file).read_next_batch()

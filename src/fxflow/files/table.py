@@ -1,11 +1,12 @@
 """What the reader gives, whatever the file's format."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from fxflow.errors import InputError
 from fxflow.files.cells import Array, Cells
 
 Rows = Sequence[Sequence[str]]
@@ -49,15 +50,24 @@ class Table:
     chunks: Callable[[], Iterable[Chunk]]
     #: The rows above the header, such as a title.
     above: Rows = ()
+    #: The header's row number, or 0 if the file has none.
+    header_row: int = 1
     #: What people call a row of this file.
     row_word: str = "row"
     worksheet: str | None = None
     #: Arrow's, in which pandas keeps a frame's index.
     metadata: Mapping[bytes, bytes] | None = None
+    #: Whether it is likely to be opened in Excel again.
+    is_from_excel: bool = False
+    #: For each column with formulas that were never calculated, the row of the first.
+    uncalculated: Mapping[int, int] = field(default_factory=dict)
 
-    @property
-    def header_row(self) -> int:
-        return len(self.above) + 1
+    def require_calculated(self, position: int) -> None:
+        if row := self.uncalculated.get(position):
+            raise InputError(
+                f"In column {self.header[position]!r} of {self.name}, the formula on row {row} was "
+                "never calculated. Open the workbook in Excel or LibreOffice, and save it."
+            )
 
     def column(self, position: int) -> Iterator[Cells]:
         return (chunk.columns[position] for chunk in self.chunks())

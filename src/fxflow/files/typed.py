@@ -3,13 +3,13 @@
 import sys
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
-from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
 
 import pyarrow as pa
 
 from fxflow.errors import InputError
 from fxflow.files.cells import Cells, MixedCells
+from fxflow.files.spool import Spool
 from fxflow.files.table import Chunk, Table, distinct_names, numbered
 
 CHUNK_ROWS = 100_000
@@ -41,23 +41,15 @@ def read_frame(frame: Any) -> Table:
     return replace(table, chunks=lambda: [whole]) if mixed else table
 
 
-def read_parquet(path: Path) -> Table:
+def read_parquet(file: BinaryIO, name: str) -> Table:
     import pyarrow.parquet as pq
 
-    def damaged(error: Exception) -> InputError:
-        return InputError(f"{path} cannot be read as Parquet: {error} Export it again.")
-
-    def batches() -> Iterator[pa.RecordBatch]:
-        try:
-            with pq.ParquetFile(path) as file:
-                yield from file.iter_batches(CHUNK_ROWS)
-        except (pa.ArrowException, OSError) as error:
-            raise damaged(error) from None
-
     try:
-        return _table(str(path), pq.read_schema(path), batches)
-    except pa.ArrowException as error:
-        raise damaged(error) from None
+        parquet = pq.ParquetFile(file)
+        batches = Spool(parquet.iter_batches(CHUNK_ROWS))
+    except (pa.ArrowException, OSError) as error:
+        raise InputError(f"{name} cannot be read as Parquet: {error} Export it again.") from None
+    return _table(name, parquet.schema_arrow, lambda: batches)
 
 
 def _table(name: str, schema: pa.Schema, batches: Callable[[], Iterable[pa.RecordBatch]]) -> Table:

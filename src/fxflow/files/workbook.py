@@ -5,8 +5,10 @@ import re
 import zipfile
 from collections.abc import Iterable
 from functools import partial
-from pathlib import Path
+from typing import BinaryIO
+from xml.etree.ElementTree import ParseError
 
+import pyarrow as pa
 from python_calamine import (
     CalamineError,
     CalamineSheet,
@@ -21,6 +23,7 @@ from fxflow.files import limits
 from fxflow.files.cells import MixedCells, as_text
 from fxflow.files.header import HeaderSearch
 from fxflow.files.table import Chunk, Table, numbered
+from fxflow.files.workbook_marks import SheetMarks, marks_of, position_of
 
 log = logging.getLogger(__name__)
 
@@ -28,29 +31,52 @@ DECLARED_CORNER = re.compile(rb'<dimension ref="\w+:([A-Z]+)(\d+)"')
 FILLED_CELL = re.compile(rb'<c r="([A-Z]+)(\d+)"[^>/]*>')
 
 
-def read_workbook(path: Path, search: HeaderSearch, worksheet: str | None) -> Table:
+def read_workbook(file: BinaryIO, path: str, search: HeaderSearch, worksheet: str | None) -> Table:
     try:
-        _check_size(path)
-        with (
-            path.open("rb") as file,
-            CalamineWorkbook.from_filelike(file) as book,
-        ):
+        archive = zipfile.ZipFile(file) if zipfile.is_zipfile(file) else None
+        if archive:
+            _check_size(archive, path)
+        file.seek(0)
+        with CalamineWorkbook.from_filelike(file) as book:
             sheet = _choose(book, worksheet, search, path)
-    except (CalamineError, zipfile.BadZipFile) as error:
+        marks = marks_of(archive, sheet.name) if archive else SheetMarks({}, {})
+    except (CalamineError, zipfile.BadZipFile, ParseError) as error:
         raise InputError(
             f"{path} cannot be read as a workbook: {error}. Save it as xlsx, with no password."
         ) from None
     name = f"{path} (sheet {sheet.name!r})"
-    head = _head(sheet, search)
-    index = search.index(head, name)
-    rows = _values(sheet)[index + 1 :]
-    columns = [MixedCells([row[at] for row in rows]) for at in range(len(head[index]))]
-    chunk = Chunk(numbered(index + 2, len(rows)), columns).without_blank_rows()
-    return Table(name, head[index], lambda: [chunk], head[:index], worksheet=sheet.name)
+    top = search.top(_head(sheet, search), name)
+    rows = _values(sheet)[top.height :]
+    numbers = range(top.height + 1, top.height + 1 + len(rows))
+
+    def column(position: int) -> MixedCells:
+        values = [row[position] for row in rows]
+        if formulas := marks.uncalculated.get(position):
+            values = list(map(formulas.get, numbers, values))
+        signs = marks.signs.get(position)
+        return MixedCells(values, signs and pa.array(map(signs.get, numbers), pa.string()))
+
+    columns = list(map(column, range(len(top.header))))
+    chunk = Chunk(numbered(numbers.start, len(rows)), columns).without_blank_rows()
+    uncalculated = {
+        position: row
+        for position, formulas in marks.uncalculated.items()
+        if position < len(columns) and (row := next((n for n in formulas if n > top.height), 0))
+    }
+    return Table(
+        name,
+        top.header,
+        lambda: [chunk],
+        top.above,
+        top.row,
+        worksheet=sheet.name,
+        is_from_excel=True,
+        uncalculated=uncalculated,
+    )
 
 
 def _choose(
-    book: CalamineWorkbook, wanted: str | None, search: HeaderSearch, path: Path
+    book: CalamineWorkbook, wanted: str | None, search: HeaderSearch, path: str
 ) -> CalamineSheet:
     load = partial(book.get_sheet_by_name, load_merged_cells=False)
     tabs = [tab for tab in book.sheets_metadata if tab.typ == SheetTypeEnum.WorkSheet]
@@ -72,35 +98,39 @@ def _choose(
 
 def _values(sheet: CalamineSheet, count: int | None = None) -> list[list[object]]:
     rows = sheet.to_python(False, count, preserve_errors=True, empty_as_none=True)
-    return [[cell.value if isinstance(cell, CellError) else cell for cell in row] for row in rows]
+    return [list(map(_as_shown, row)) for row in rows]
+
+
+def _as_shown(cell: object) -> object:
+    """Excel shows 15 digits, and so 1.15 * 1.5 as 1.725. It stores 1.7249999999999999."""
+    if type(cell) is float and not cell.is_integer():
+        return float(f"{cell:.15g}")
+    return cell.value if isinstance(cell, CellError) else cell
 
 
 def _head(sheet: CalamineSheet, search: HeaderSearch) -> list[list[str]]:
     return [[as_text(cell) or "" for cell in row] for row in _values(sheet, search.rows_needed)]
 
 
-def _check_size(path: Path) -> None:
-    if not zipfile.is_zipfile(path):
-        return
-    with zipfile.ZipFile(path) as archive:
-        if sum(part.file_size for part in archive.infolist()) > limits.UNPACKED_WORKBOOK_BYTES:
-            raise InputError(
-                f"{path} unpacks to over {limits.UNPACKED_WORKBOOK_BYTES / 1e9:g} GB, which is the "
-                "limit for a workbook. Save it as CSV."
-            )
-        # One stray cell in a far corner makes the reader allocate the whole rectangle.
-        for part in archive.namelist():
-            if re.fullmatch(r"xl/worksheets/[^/]+\.xml", part):
-                with archive.open(part) as sheet:
-                    start = sheet.read(4096)
-                    if 0 < _area(DECLARED_CORNER.findall(start)) <= limits.WORKBOOK_CELLS:
-                        continue
-                    cells = FILLED_CELL.finditer(start + sheet.read())
-                if _area((cell[1], cell[2]) for cell in cells) > limits.WORKBOOK_CELLS:
-                    raise InputError(
-                        f"A sheet of {path} spans over {limits.WORKBOOK_CELLS:,} cells, which is "
-                        "the limit. Delete stray cells far from the table, or save it as CSV."
-                    )
+def _check_size(archive: zipfile.ZipFile, path: str) -> None:
+    if sum(part.file_size for part in archive.infolist()) > limits.UNPACKED_WORKBOOK_BYTES:
+        raise InputError(
+            f"{path} unpacks to over {limits.UNPACKED_WORKBOOK_BYTES / 1e9:g} GB, which is the "
+            "limit for a workbook. Save it as CSV."
+        )
+    # One stray cell in a far corner makes the reader allocate the whole rectangle.
+    for part in archive.namelist():
+        if re.fullmatch(r"xl/worksheets/[^/]+\.xml", part):
+            with archive.open(part) as sheet:
+                start = sheet.read(4096)
+                if 0 < _area(DECLARED_CORNER.findall(start)) <= limits.WORKBOOK_CELLS:
+                    continue
+                cells = FILLED_CELL.finditer(start + sheet.read())
+            if _area((cell[1], cell[2]) for cell in cells) > limits.WORKBOOK_CELLS:
+                raise InputError(
+                    f"A sheet of {path} spans over {limits.WORKBOOK_CELLS:,} cells, which is "
+                    "the limit. Delete stray cells far from the table, or save it as CSV."
+                )
 
 
 def _area(addresses: Iterable[tuple[bytes, bytes]]) -> int:
@@ -108,5 +138,4 @@ def _area(addresses: Iterable[tuple[bytes, bytes]]) -> int:
     for letters, row in addresses:
         columns.add(letters)
         height = max(height, int(row))
-    widths = (sum((c - 64) * 26**n for n, c in enumerate(reversed(each))) for each in columns)
-    return int(max(widths, default=0)) * height
+    return (max(map(position_of, columns), default=0) + 1) * height

@@ -76,7 +76,7 @@ class GoogleSheet:
         name = f"the tab {worksheet.title!r}"
         index = search.index(head, name)
         header = head[index] + [""] * (self._displayed.width - len(head[index]))
-        self.table = Table(name, header, self._chunks, head[:index])
+        self.table = Table(name, header, self._chunks, head[:index], index + 1)
 
     def use_underlying_values(self, kinds: Mapping[int, Kind]) -> None:
         """For these columns, so that neither locale nor display rounding can change them."""
