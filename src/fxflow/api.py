@@ -5,14 +5,15 @@ stood at that time. Every function raises a subclass of `fxflow.FxflowError`.
 """
 
 import datetime
+from dataclasses import replace
 from typing import TYPE_CHECKING, Literal
 
 from fxflow import days, wiring
-from fxflow.currencies import parse_currency
+from fxflow.currencies import parse_unit
 from fxflow.days import Window, parse_day, parse_moment, parse_past_day
 from fxflow.errors import InputError
 from fxflow.jobs.lookup import Lookup, Rate
-from fxflow.pairs import Pair, parse_pair
+from fxflow.pairs import Pair, halves, parse_pair
 from fxflow.settings import load_settings
 
 if TYPE_CHECKING:
@@ -23,9 +24,10 @@ Day = datetime.date | str | None
 
 def rate(base: str, quote: str | None = None, date: Day = None, *, as_known_at: Day = None) -> Rate:
     """How much of `quote` one unit of `base` buys on a day, or the latest known."""
-    pair = Pair(parse_currency(base), parse_currency(quote)) if quote else parse_pair(base)
+    origin, target = map(parse_unit, (base, quote) if quote else halves(base))
     day = None if date is None else parse_past_day(date, "The date")
-    return lookup(pair, as_known_at).rate(day)
+    found = lookup(Pair(origin.currency, target.currency), as_known_at).rate(day)
+    return replace(found, rate=found.rate * target.per_currency / origin.per_currency)
 
 
 def rates(pair: str, start: Day = None, end: Day = None, *, as_known_at: Day = None) -> "pa.Table":

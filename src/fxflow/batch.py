@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from uuid import uuid4
 
-from fxflow.currencies import CRYPTO, minor_units
+from fxflow.currencies import CRYPTO, all_units
 from fxflow.pairs import Pair
 from fxflow.replies import Checked
 
@@ -39,7 +39,13 @@ COLUMNS = {
         "event": "STRING",
     },
     "tracked_pairs": {"currency_from": "STRING", "currency_to": "STRING"},
-    "known_currencies": {"currency": "STRING", "minor_units": "INT64", "is_crypto": "BOOL"},
+    "known_currencies": {
+        "code": "STRING",
+        "currency": "STRING",
+        "per_currency": "INT64",
+        "minor_units": "INT64",
+        "is_crypto": "BOOL",
+    },
 }
 
 
@@ -66,7 +72,8 @@ class Batch:
             ),
             "tracked_pairs": _csv(self.tracked),
             "known_currencies": _csv(
-                (code, places, code in CRYPTO) for code, places in sorted(minor_units().items())
+                (code, unit.currency, unit.per_currency, unit.places, unit.currency in CRYPTO)
+                for code, unit in sorted(all_units().items())
             ),
         }
         return {name: _csv([list(COLUMNS[name])]) + rows for name, rows in tables.items()}

@@ -24,6 +24,10 @@ class Unit(NamedTuple):
     currency: str
     per_currency: int = 1
 
+    @property
+    def places(self) -> int:
+        return minor_units()[self.currency] - str(self.per_currency).count("0")
+
 
 # Stock exchanges quote in these. Only its small letter tells GBp from GBP.
 FRACTIONS = {
@@ -46,6 +50,10 @@ def minor_units() -> dict[str, int]:
     # Metals and units of account have no minor unit, so keep as many places as for crypto.
     current = {c.code: 8 if c.exponent is None else c.exponent for c in iso4217.Currency}
     return WITHDRAWN | CRYPTO | OFFSHORE | current
+
+
+def all_units() -> dict[str, Unit]:
+    return {code: Unit(code, code) for code in minor_units()} | FRACTIONS
 
 
 def unit_of(text: str) -> Unit | None:

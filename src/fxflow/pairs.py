@@ -23,11 +23,14 @@ class Pair(NamedTuple):
         return cls(name[:3], name[3:])
 
 
-def parse_pair(text: str) -> Pair:
-    match = SPELLING.fullmatch(text.strip())
-    if not match:
+def halves(text: str) -> tuple[str, ...]:
+    if not (match := SPELLING.fullmatch(text.strip())):
         raise InputError(f"{text!r} is not a currency pair. Write it as USDEUR or USD/EUR.")
-    pair = Pair(*map(parse_currency, match.groups()))
+    return match.groups()
+
+
+def parse_pair(text: str) -> Pair:
+    pair = Pair(*map(parse_currency, halves(text)))
     if pair.base == pair.quote:
         raise InputError(f"{text!r} names {pair.base} twice. A pair needs two currencies.")
     return pair

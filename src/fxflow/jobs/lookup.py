@@ -66,6 +66,11 @@ class Rate:
     route: str
     is_provisional: bool = False
 
+    @classmethod
+    def to_itself(cls, day: datetime.date) -> "Rate":
+        """A currency is worth 1 of itself on any day, whatever is stored."""
+        return cls(day, Decimal(1), day, None, "same currency")
+
 
 @dataclass(frozen=True)
 class Lookup:
@@ -77,7 +82,7 @@ class Lookup:
         """The rate for a day, or the latest known."""
         window = Window(day or days.EARLIEST, day or days.today())
         if self.pair.base == self.pair.quote:
-            return Rate(window.end, Decimal(1), window.end, None, "same currency")
+            return Rate.to_itself(window.end)
         latest = f"{DAILY} DESC LIMIT 1"
         return Rate(**self._found(window, lambda r: r.rows(latest, **self._about(window)))[0])
 

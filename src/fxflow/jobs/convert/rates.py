@@ -15,6 +15,7 @@ from fxflow.days import Window
 from fxflow.errors import MissingObjectError
 from fxflow.files.cells import Array, Cells, PickedCells
 from fxflow.jobs.convert.basis import Basis
+from fxflow.jobs.lookup import Rate
 from fxflow.missing import is_stored, reason
 from fxflow.pairs import Pair
 from fxflow.warehouses import replay
@@ -73,14 +74,13 @@ class Rates:
     def _same_currency(self, used: Collection[date], starts: Mapping[date, date]) -> pa.Table:
         basis = self._basis
         ends = {starts.get(day, day): basis.span(day).end if day in starts else day for day in used}
-        count = len(ends) if basis.target in self._currencies else 0
-        columns = dict.fromkeys(SCHEMA.names, pa.repeat(pa.scalar(1), count)) | {
-            "currency_from": pa.repeat(pa.scalar(basis.target), count),
-            "date": pa.array(list(ends)[:count], pa.date32()),
-            "rate_date": pa.array(list(ends.values())[:count], pa.date32()),
-            "source": pa.nulls(count),
-        }
-        return pa.table(columns).cast(SCHEMA)
+        rows = [
+            vars(Rate.to_itself(end))
+            | dict.fromkeys(LEGS, 1)
+            | {"currency_from": basis.target, "date": start}
+            for start, end in (ends.items() if basis.target in self._currencies else ())
+        ]
+        return pa.Table.from_pylist(rows, SCHEMA)
 
     def _why_none(self, key: int) -> str:
         basis = self._basis
