@@ -1,8 +1,14 @@
 """Failures that fxflow can explain. Each message names the cause and the next step."""
 
+from fxflow.addresses import masked
+
 
 class FxflowError(Exception):
     exit_code = 1
+
+    def __init__(self, *arguments: object) -> None:
+        # Messages quote what libraries say, and end up in logs, state and reports.
+        super().__init__(*(masked(each) if isinstance(each, str) else each for each in arguments))
 
 
 class InputError(FxflowError):

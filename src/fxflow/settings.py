@@ -3,9 +3,10 @@
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
-from pydantic import AfterValidator, Field, SecretStr, ValidationError
-from pydantic_settings import BaseSettings, SettingsConfigDict
+from pydantic import AfterValidator, BeforeValidator, Field, SecretStr, ValidationError
+from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
+from fxflow.addresses import Address
 from fxflow.errors import InputError
 
 # These are pasted into SQL.
@@ -13,6 +14,22 @@ Dataset = Annotated[str, Field(pattern=r"^[A-Za-z_][A-Za-z0-9_]*$", max_length=1
 Name = Annotated[str, Field(pattern=r"^[\w-]+$")]
 Seconds = Annotated[float, Field(ge=0)]
 Location = Annotated[Path, AfterValidator(lambda path: path.expanduser().absolute())]
+Endpoint = Annotated[
+    Address,
+    NoDecode,
+    BeforeValidator(lambda text: Address(text) if isinstance(text, str) else text),
+]
+
+
+def _with_no_login(url: str) -> str:
+    if "@" in url or "?" in url:
+        raise ValueError(
+            "Google's clients sign in by themselves, so give only the server's address"
+        )
+    return url
+
+
+GoogleEndpoint = Annotated[str, AfterValidator(_with_no_login)]
 
 
 def _user_data_folder() -> Path:
@@ -70,12 +87,12 @@ class Settings(BaseSettings):
     snowflake_json: SecretStr | None = None
     snowflake_block: str = ""
 
-    ecb_url: str = "https://www.ecb.europa.eu/stats/eurofxref"
+    ecb_url: Endpoint = Address("https://www.ecb.europa.eu/stats/eurofxref")
     yahoo_url: str = ""
-    sheets_url: str = "https://sheets.googleapis.com"
-    drive_url: str = "https://www.googleapis.com"
-    bigquery_url: str = "https://bigquery.googleapis.com"
-    dataform_url: str = "https://dataform.googleapis.com"
+    sheets_url: GoogleEndpoint = "https://sheets.googleapis.com"
+    drive_url: GoogleEndpoint = "https://www.googleapis.com"
+    bigquery_url: GoogleEndpoint = "https://bigquery.googleapis.com"
+    dataform_url: GoogleEndpoint = "https://dataform.googleapis.com"
 
     request_timeout: Seconds = 60
     retry_pause: Seconds = 1

@@ -1,21 +1,21 @@
 """Everything that is not data goes to standard error."""
 
 import logging
-import re
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
+
+from fxflow.addresses import masked
 
 log = logging.getLogger("fxflow")
 
 
 def say(message: str) -> None:
-    print(message, file=sys.stderr)
+    print(masked(message), file=sys.stderr)
 
 
 def complain(message: str) -> None:
-    # A usage error repeats the arguments, and one may be an address with a password in it.
-    say("Error: " + re.sub(r"(://[^\s:/]*:)\S*@", r"\1***@", message))
+    say(f"Error: {message}")
 
 
 class Saying(logging.Handler):

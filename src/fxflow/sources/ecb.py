@@ -66,12 +66,17 @@ class EcbSource:
         return history
 
     def _download(self, name: str, read: Callable[[bytes], EcbFile]) -> EcbFile:
-        url = f"{self._settings.ecb_url.rstrip('/')}/{name}"
+        url = self._settings.ecb_url / name
         log.info("Downloading %s", url)
         attempts = min(ATTEMPTS, self._settings.most_attempts)
 
         def attempt() -> EcbFile:
-            reply = httpx.get(url, timeout=self._settings.request_timeout, follow_redirects=True)
+            reply = httpx.get(
+                url.without_login,
+                auth=url.login,
+                timeout=self._settings.request_timeout,
+                follow_redirects=True,
+            )
             return read(reply.raise_for_status().content)
 
         try:
@@ -85,7 +90,7 @@ class EcbSource:
         except UnreadableFileError as error:
             problem = f"The ECB sent {error} for {url}"
         raise SourceError(
-            f"{problem}. Stored rates are unchanged. Try again later, or pass --offline to use "
+            f"{problem}. Nothing was stored from it. Try again later, or pass --offline to use "
             "the history that is installed with fxflow."
         )
 

@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import UTC, date, datetime
 
+from fxflow.addresses import masked
 from fxflow.days import parse_past_day
 from fxflow.errors import InputError
 from fxflow.pairs import Pair, parse_pair, summary
@@ -41,7 +42,7 @@ class Tracked:
 
     @property
     def error(self) -> str:
-        return str(self.fields.get("error") or "")
+        return masked(str(self.fields.get("error") or ""))
 
     def was_finished_by(self, run_id: str) -> bool:
         return self.status == "SUCCEEDED" and run_id in self.fields.get("finished_by", ())
