@@ -60,7 +60,7 @@ def test_weekends_fiscal_years_and_earlier_figures(user, either_warehouse, marke
     fields = ("period", "average", "closing", "observations", "complete")
     assert table(user.json("periods USDJPY --by quarter"), *fields) == [
         ("2023-Q4", "1", "1", "1", "False"),
-        ("2024-Q1", "1.5", "2", "2", "True"),
+        ("2024-Q1", "1.5", "2", "2", "False"),  # January and February have no rates.
         ("2024-Q2", "4", "4", "1", "False"),
     ]
     assert table(user.json("periods BTCUSD --to 2024-03-31"), *fields) == [

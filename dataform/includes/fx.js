@@ -16,6 +16,9 @@ module.exports = {
   // A day with no observation takes the last one, if that is at most this many days old.
   maxAgeDays: 7,
 
+  // Day 0 was a Thursday.
+  isWeekend: (day) => `MOD(UNIX_DATE(${day}), 7) IN (2, 3)`,
+
   // As in src/fxflow/guard.py, which screens every rate but the live one.
   largestMove: 0.25,
 
