@@ -84,7 +84,7 @@ def test_a_correction_lands_and_is_counted(user, ecb, market):
     market.days[date(2024, 3, 14)]["USD"] = "1.1"
     market.today = date(2024, 3, 18)
     (row,) = user.sync().rows
-    assert (row["added"], row["revised"], row["unchanged"]) == (1, 1, 5)
+    assert (row["added"], row["revised"], row["unchanged"]) == (1, 1, 56)
 
 
 def test_the_summary_stays_short(user, ecb):

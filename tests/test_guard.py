@@ -13,7 +13,9 @@ from tests.batches import day, series
 
 def screened(rates, guard=None):
     checked = series("USDTRY", {f"03-{n:02}": rate for n, rate in rates.items()})
-    return (guard or Guard({}, {})).screen(checked)
+    return (guard or Guard({}, {}, {checked.series: checked.rates[min(checked.rates)]})).screen(
+        checked
+    )
 
 
 @pytest.mark.parametrize(
@@ -37,8 +39,17 @@ def test_a_hold_from_before_the_window_is_released_when_the_move_is_confirmed():
     assert screened({20: "2", 21: "2.01"}, guard).holds == [waiting._replace(event="confirmed")]
 
 
+@pytest.mark.parametrize(
+    ("rates", "held"),
+    [("1", [1]), ("1 1", []), ("1 9", [1, 2]), ("9 9 1 1.01 1", [1, 2]), ("1 9 1", [2])],
+)
+def test_a_first_value_needs_others_to_bear_it_out(rates, held):
+    found = screened(dict(enumerate(rates.split(), 1)), Guard({}, {}))
+    assert [hold.day.day for hold in found.holds] == held
+
+
 def test_a_wild_quote_is_dropped():
-    checked = series("USDTRY", {"03-01": "1"}, quote=("03-02", "1.1"))
+    checked = series("USDTRY", {"02-29": "1", "03-01": "1"}, quote=("03-02", "1.1"))
     assert Guard({}, {}).screen(checked).quote
     assert not Guard({}, {}).screen(replace(checked, quote=(day("03-02"), Decimal(2)))).quote
 

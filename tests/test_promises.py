@@ -84,12 +84,14 @@ def test_daily_runs_with_days_missed_give_the_history_of_one_backfill(
 
 
 @on_both_paths
-def test_one_failing_pair_does_not_stop_the_others(user, path):
-    result = user.sync("--pairs EURAED,EURUSD", code=1)
+def test_one_failing_pair_does_not_stop_the_others(user, path, market):
+    market.days[date(2024, 3, 1)]["GBP"] = "-1"
+    result = user.sync("--pairs EURAED,EURGBP,EURUSD", code=1)
     assert "EURAED failed. " in result.err
     assert result.by_pair["EURUSD"]["added"] > 50
+    assert "EURGBP failed. " in result.err
     statuses = {row["pair"]: row["status"] for row in user.json("status", code=1).rows}
-    assert statuses == {"EURAED": "failed", "EURUSD": "current"}
+    assert statuses == {"EURGBP": "failed", "EURUSD": "current"}
 
 
 @on_both_paths

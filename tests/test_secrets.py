@@ -17,8 +17,8 @@ SECRET = "hunter2"
         ("https://token@host/x", "https://***@host/x"),
         ("postgresql://me@host/db?password=x&a=1", "postgresql://me@host/db?password=***&a=1"),
         (
-            "http://host/?api_key=x for me@example.com",
-            "http://host/?api_key=*** for me@example.com",
+            "http://host/?api_key=x for me@a.org",
+            "http://host/?api_key=*** for me@a.org",
         ),
         ("postgresql://USER:PASSWORD@HOST", "postgresql://USER:PASSWORD@HOST"),
     ],

@@ -54,7 +54,6 @@ class Batch:
     source: str
     series: Sequence[Checked]
     tracked: Sequence[Pair]
-    may_revise: bool = True
     #: Where the same rates can be read, by a warehouse that reads sheets.
     spreadsheet_id: str = ""
     load_id: str = field(default_factory=lambda: uuid4().hex)
@@ -90,7 +89,7 @@ class Batch:
         for each in self.series:
             if each.covered:
                 yield (
-                    *(self.load_id, self.loaded_at, self.source, self.may_revise),
+                    *(self.load_id, self.loaded_at, self.source, each.may_revise),
                     *(*each.series, each.block, each.asked.start, each.asked.end),
                     *(len(each.rates), f"{each.rate_sum:f}", each.covered.start, each.covered.end),
                     *((each.quote[0], f"{each.quote[1]:f}") if each.quote else (None, None)),

@@ -1,6 +1,6 @@
 """Coverage: the range that was asked of the source and answered."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date, timedelta
 
@@ -20,6 +20,10 @@ class Coverage:
     window: Window
     first_observed: date | None = None
     last_observed: date | None = None
+    #: Runs of days, up to the last observation, on which a rate was due and none is stored.
+    gaps: Sequence[Window] = ()
+    #: How many syncs have made or extended it.
+    extensions: int = 0
 
     @property
     def is_retired(self) -> bool:

@@ -1,5 +1,6 @@
 """Calendar days and ranges of them."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import UTC, date, datetime, time, timedelta
 
@@ -58,6 +59,9 @@ class Window:
 
     def __contains__(self, day: date) -> bool:
         return self.start <= day <= self.end
+
+    def __iter__(self) -> Iterator[date]:
+        return (self.start + n * DAY for n in range(self.days))
 
     def __str__(self) -> str:
         return f"{self.start} to {self.end}"

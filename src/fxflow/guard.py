@@ -8,6 +8,7 @@ from fxflow.pairs import Pair
 from fxflow.replies import Checked, Hold, Observation
 
 LARGEST_MOVE = Decimal("0.25")
+FIRST_DAYS = 7
 
 
 def is_near(rate: Decimal, other: Decimal) -> bool:
@@ -27,10 +28,14 @@ class Guard:
         earlier = self.holds.get(checked.series, ())
         waiting = {hold.day: hold.rate for hold in earlier if hold.event == "held"}
         released = {(hold.day, hold.rate) for hold in earlier if hold.event != "held"}
-        rates, last = checked.rates, self.firsts.get(checked.series)
-        if (baseline := self.baselines.get(checked.series)) and baseline[0] < checked.asked.start:
+        rates = checked.rates
+        last: Decimal | None
+        if baseline := self.baselines.get(checked.series):
             since, last = baseline
             rates = {day: rate for day, rate in waiting.items() if day > since} | rates
+        else:
+            opening = [rates[day] for day in sorted(rates)[:FIRST_DAYS]]
+            last = self.firsts.get(checked.series) or _typical(opening)
 
         suspects, last = _suspects(sorted(rates.items()), last, released)
         holds = [Hold(day, rate, "held") for day, rate in suspects]
@@ -43,6 +48,12 @@ class Guard:
         return replace(checked, holds=holds, quote=checked.quote if is_quote_sound else None)
 
 
+def _typical(rates: Sequence[Decimal]) -> Decimal | None:
+    """What judges a series' first value: the earliest of its rates that most of them bear out."""
+    needed = max(2, len(rates) // 2 + 1)
+    return next((a for a in rates if sum(is_near(b, a) for b in rates) >= needed), None)
+
+
 def _suspects(
     observations: Sequence[Observation], last: Decimal | None, released: set[Observation]
 ) -> tuple[list[Observation], Decimal | None]:
@@ -51,7 +62,7 @@ def _suspects(
     unconfirmed: list[Observation] = []
     for observation in observations:
         rate = observation[1]
-        if last is None or is_near(rate, last) or observation in released:
+        if (last and is_near(rate, last)) or observation in released:
             held += unconfirmed
         # A repeat confirms nothing: Google shows Friday's value again on Saturday.
         elif any(rate != suspect and is_near(rate, suspect) for _, suspect in unconfirmed):

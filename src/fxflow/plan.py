@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import date, timedelta
 
 from fxflow.coverage import Coverage
-from fxflow.days import Window
+from fxflow.days import DAY, Window
 from fxflow.pairs import Pair
 from fxflow.publishers import Publisher
 
@@ -16,6 +16,10 @@ LEAD_IN = timedelta(days=7)
 OVERLAP = timedelta(days=7)
 # After a longer pause, catching up needs a backfill's batching and the ECB's full file.
 LONGEST_DELTA_DAYS = 80
+# An official source that is silent for longer has suspended the currency, as the ECB did ISK.
+LONGEST_GAP_DAYS = 366
+# Google's history has lasting holes, and fetching all of it daily invites throttling.
+SYNCS_BETWEEN_OLD_GAPS = 7
 
 
 @dataclass(frozen=True)
@@ -23,6 +27,8 @@ class Fetch:
     series: Pair
     window: Window
     known: Coverage | None = None
+    #: The window's first day with a stored rate. A reply that starts later was cut off.
+    first_stored: date | None = None
 
 
 @dataclass(frozen=True)
@@ -53,9 +59,29 @@ def plan(
         known = coverage.get(series)
         if known is None or full_refresh or start < known.window.start:
             start = min(start, known.window.start) if known else start
-            result.backfill.append(Fetch(series, Window(start, end), known))
+            phase = result.backfill
         else:
-            window = Window(max(min(known.window.end, end) - OVERLAP, known.window.start), end)
-            phase = result.delta if window.days <= LONGEST_DELTA_DAYS else result.backfill
-            phase.append(Fetch(series, window, known))
+            start = max(min(known.window.end, end) - OVERLAP, known.window.start)
+            is_near = Window(start, end).days <= LONGEST_DELTA_DAYS
+            phase = result.delta if is_near else result.backfill
+            start = min([start, *(gap.start for gap in _worth_asking(known, publisher, end))])
+        first_stored = _first_stored(series, known, publisher, start) if known else None
+        phase.append(Fetch(series, Window(start, end), known, first_stored))
     return result
+
+
+def _worth_asking(known: Coverage, publisher: Publisher, end: date) -> list[Window]:
+    if publisher.is_official:
+        return [gap for gap in known.gaps if gap.days <= LONGEST_GAP_DAYS]
+    is_due = known.extensions % SYNCS_BETWEEN_OLD_GAPS == 1
+    return [gap for gap in known.gaps if is_due or (end - gap.start).days <= LONGEST_DELTA_DAYS]
+
+
+def _first_stored(series: Pair, known: Coverage, publisher: Publisher, day: date) -> date | None:
+    while known.last_observed and day <= known.last_observed:
+        if gap := next((gap for gap in known.gaps if day in gap), None):
+            day = gap.end
+        elif day in known.window and publisher.is_open(series, day):
+            return day
+        day += DAY
+    return None

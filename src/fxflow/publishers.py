@@ -1,10 +1,11 @@
 """What each source publishes, and on which days."""
 
+import re
 from abc import ABC, abstractmethod
 from datetime import date, timedelta
 
 from fxflow.currencies import CRYPTO
-from fxflow.days import DAY, EARLIEST
+from fxflow.days import DAY, EARLIEST, Window
 from fxflow.pairs import Pair
 
 
@@ -24,6 +25,12 @@ class Publisher(ABC):
     def is_open(self, series: Pair, day: date) -> bool:
         """Whether a rate is sure to be published for this day."""
 
+    def may_publish(self, pair: Pair) -> bool:
+        return True
+
+    def open_days(self, series: Pair, window: Window) -> list[date]:
+        return [day for day in window if self.is_open(series, day)]
+
     def through_closed_days(self, series: Pair, day: date, limit: date) -> date:
         """`day`, or the last of the closed days that follow it, for which no rate is owed."""
         while day < limit and not self.is_open(series, day + DAY):
@@ -41,6 +48,16 @@ class Ecb(Publisher):
     first_day = date(1999, 1, 1)
     delay = timedelta(0)
     is_official = True
+    currencies = frozenset(
+        re.findall(
+            r"\w+",
+            "AUD BGN BRL CAD CHF CNY CYP CZK DKK EEK EUR GBP HKD HRK HUF IDR ILS INR ISK JPY KRW "
+            "LTL LVL MTL MXN MYR NOK NZD PHP PLN ROL RON RUB SEK SGD SIT SKK THB TRL TRY USD ZAR",
+        )
+    )
+
+    def may_publish(self, pair: Pair) -> bool:
+        return self.currencies.issuperset(pair)
 
     def series(self, pair: Pair) -> tuple[Pair, ...]:
         return tuple(Pair("EUR", currency) for currency in pair if currency != "EUR")

@@ -26,6 +26,8 @@ class Reply:
     #: The part of the window that the source accounts for.
     answered: Window | None
     quote: Observation | None = None
+    #: False for a copy of unknown age.
+    is_fresh: bool = True
 
 
 @dataclass(frozen=True)
@@ -33,6 +35,8 @@ class Refusal:
     cause: str
     #: Whether asking again may help.
     is_passing: bool = False
+    #: Whether the source has no such series at all.
+    is_unknown: bool = False
 
 
 class Hold(NamedTuple):
@@ -53,11 +57,15 @@ class Checked:
     quote: Observation | None
     #: Days of `rates` that are not to be published, and earlier holds that have ended.
     holds: Sequence[Hold] = ()
+    #: Whether these rates may replace stored ones, and not only fill in missing days.
+    may_revise: bool = True
 
 
 def check(fetch: Fetch, reply: Reply, today: date) -> Checked | Refusal:
     rates: dict[date, Decimal] = {}
     start, end = fetch.window.start, fetch.window.end
+    if fetch.known:  # Whatever else the reply says about stored days is compared too.
+        start = min(start, fetch.known.window.start)
     for day, rate in reply.observations:
         if day > today:
             return damaged(f"a rate dated {day}, which is in the future")
@@ -80,8 +88,20 @@ def check(fetch: Fetch, reply: Reply, today: date) -> Checked | Refusal:
         if covered and not joined and covered.start > before.end:
             return damaged(f"nothing between {before.end} and {covered.start}")
         covered = joined or before
-    return Checked(fetch.series, reply.block, fetch.window, rates, rate_sum, covered, reply.quote)
+    first = min(rates, default=end)
+    asked = Window(min(first, fetch.window.start), end)
+    may_revise = reply.is_fresh and not _is_older_or_cut_off(fetch, reply, first)
+    return Checked(
+        fetch.series, reply.block, asked, rates, rate_sum, covered, reply.quote, (), may_revise
+    )
+
+
+def _is_older_or_cut_off(fetch: Fetch, reply: Reply, first: date) -> bool:
+    if not fetch.known:
+        return False
+    ends_early = not reply.answered or reply.answered.end < fetch.known.window.end
+    return ends_early or first > (fetch.first_stored or first)
 
 
 def damaged(what: str) -> Refusal:
-    return Refusal(f"The source gave {what}. Stored rates are unchanged; sync again later.")
+    return Refusal(f"The source gave {what}. None of that reply was stored; sync again later.")

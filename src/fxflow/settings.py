@@ -23,9 +23,7 @@ Endpoint = Annotated[
 
 def _with_no_login(url: str) -> str:
     if "@" in url or "?" in url:
-        raise ValueError(
-            "Google's clients sign in by themselves, so give only the server's address"
-        )
+        raise ValueError("Give only the server's address: Google's clients sign in by themselves")
     return url
 
 

@@ -130,7 +130,9 @@ def test_the_log_keeps_every_value_through_a_full_refresh(warehouse):
 def test_a_batch_that_may_not_revise_only_fills_in(warehouse):
     publish(warehouse, series("EURUSD", {"03-01": "1.1"}))
     older = series("EURUSD", {"03-01": "9", "03-04": "1.2"})
-    assert publish(warehouse, older, may_revise=False) == {EURUSD: Counts(added=1, unchanged=1)}
+    assert publish(warehouse, replace(older, may_revise=False)) == {
+        EURUSD: Counts(added=1, unchanged=1)
+    }
     assert Lookup(warehouse, EURUSD).rate(day("03-01")).rate == Decimal("1.1")
 
 

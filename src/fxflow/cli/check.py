@@ -24,7 +24,7 @@ def check(
     offline: bool = False,
     format: Format = "table",
 ) -> int:
-    """List gaps, stale pairs, held values and days that differ from the ECB. Exits 1 if any.
+    """List days with no rate, stale pairs, held values and doubtful rates. Exits 1 if any.
 
     Example: `fxflow check --from 2024-03-01 --to 2024-03-31`
 
@@ -33,10 +33,12 @@ def check(
         tolerance: How far, in percent, a GOOGLEFINANCE rate may be from the ECB's.
         offline: Compare with the ECB history that is installed with fxflow.
     """
+    window = api.window(first, last)
     found = findings(
         load_settings(),
         parse_pairs(pairs or []),
-        api.window(first, last),
+        window.start if first else None,
+        window.end if last else None,
         tolerance=Decimal(str(tolerance)) / 100,
         offline=offline,
     )

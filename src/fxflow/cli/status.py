@@ -1,22 +1,31 @@
 from dataclasses import fields
 
-from fxflow.cli.messages import say
 from fxflow.cli.options import BarsInto
 from fxflow.cli.output import Format, print_rows
-from fxflow.jobs.status import Standing, bar_standings, standings
+from fxflow.errors import StateError
+from fxflow.jobs.status import Standing, bar_standings, last_tracked, standings
 from fxflow.settings import load_settings
 
 
 def status(*, into: BarsInto = None, format: Format = "table") -> int:
     """Show each pair's coverage, freshness and last error, and each symbol's last bar.
 
-    Exits 1 if any pair is failed or stale.
+    Exits 1 if any pair is failed or stale, or if nothing is tracked.
 
     Example: `fxflow status --format json`
     """
     settings = load_settings()
-    found = standings(settings) + bar_standings(settings, into)
+    pairs = standings(settings)
+    found = pairs + bar_standings(settings, into)
     print_rows([field.name for field in fields(Standing)], map(vars, found), format)
+    if not pairs and (before := last_tracked(settings)):
+        raise StateError(
+            "The warehouse has rates, but no pair is tracked, so they are not kept current: state "
+            "was lost, or every pair was removed. To track them again, run "
+            f"`fxflow sync --pairs {','.join(before)}`."
+        )
     if not found:
-        say("No pair is tracked yet. Run `fxflow sync`, or `fxflow pairs add USDEUR`.")
+        raise StateError(
+            "Nothing is tracked or stored here. Check FXFLOW_HOME, or run `fxflow sync`."
+        )
     return int(any(each.status in ("failed", "stale") for each in found))

@@ -100,17 +100,16 @@ class Lookup:
         raise NoRateError(self.why_no_rate(window))
 
     def why_no_rate(self, window: Window) -> str:
-        from fxflow.missing import reason
-        from fxflow.warehouses.inventory import coverage_of
+        from fxflow.warehouses.inventory import routes_of
 
         with self.warehouse.reading() as reader:
-            coverage = coverage_of(reader)
-        if not coverage:
+            routes = routes_of(reader, [self.pair])
+        if not routes.coverage:
             return f"There are no rates in {self.warehouse.location} yet. Run `fxflow sync`."
         when = f" on {window.start}" if window.days == 1 else ""
         if self.known_at:
             return f"No {self.pair} rate{when} was known at {self.known_at:%Y-%m-%d %H:%M:%S %Z}."
-        return f"No {self.pair} rate{when}: {reason(self.pair, window, coverage)}"
+        return f"No {self.pair} rate{when}: {routes.reason(self.pair, window)}"
 
     def _about(self, window: Window) -> dict[str, object]:
         return {**self.pair._asdict(), "first": window.start, "last": window.end}

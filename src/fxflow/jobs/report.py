@@ -14,12 +14,11 @@ from fxflow import wiring
 from fxflow.jobs.check import findings
 from fxflow.jobs.status import standings
 from fxflow.pairs import Pair, names
-from fxflow.publishers import PUBLISHERS
 from fxflow.settings import Settings
-from fxflow.warehouses.inventory import Inventory
+from fxflow.warehouses.inventory import routes_of
 from fxflow.warehouses.protocol import Row
 
-CHOSEN = "is_tracked AND STRPOS(@pairs, CONCAT(currency_from, currency_to)) > 0"
+CHOSEN = "STRPOS(@pairs, CONCAT(currency_from, currency_to)) > 0"
 
 HISTORY = f"""
 SELECT CONCAT(currency_from, currency_to) AS pair, CAST(date AS STRING) AS day, rate
@@ -44,18 +43,18 @@ ORDER BY date DESC, revision DESC"""
 
 def page(settings: Settings, pairs: Sequence[Pair]) -> str:
     found = _by_pair([vars(each) for each in findings(settings, pairs)])
-    chosen = [each for each in standings(settings) if not pairs or each.pair in names(pairs)]
+    chosen = standings(settings, pairs)
     listed = ",".join(each.pair for each in chosen)
     warehouse = wiring.warehouse(settings)
     with warehouse.reading() as reader:
-        publisher = PUBLISHERS[Inventory(warehouse, reader).source() or settings.source]
+        routes = routes_of(reader, (Pair.named(each.pair) for each in chosen))
         history = _by_pair(reader.rows(HISTORY, pairs=listed))
         periods = _by_pair(reader.rows(PERIODS, pairs=listed))
         revisions = _by_pair(reader.rows(REVISIONS))
 
     sections = []
     for standing in chosen:
-        series = names(publisher.series(Pair.named(standing.pair)))
+        series = names(routes.series(Pair.named(standing.pair)))
         notes = [row for each in series for row in found[each] if row["finding"] in ("gap", "held")]
         revised = [row for each in series for row in revisions[each]]
         sections.append(
@@ -67,7 +66,7 @@ def page(settings: Settings, pairs: Sequence[Pair]) -> str:
     environment.filters["digits"] = lambda rate: f"{Decimal(rate).normalize():f}"
     template = (files("fxflow.jobs") / "report.html").read_text(encoding="utf-8")
     return environment.from_string(template).render(
-        sections=sections, source=publisher.name, made=datetime.now(UTC), plotly=get_plotlyjs()
+        sections=sections, source=routes.source, made=datetime.now(UTC), plotly=get_plotlyjs()
     )
 
 

@@ -1,14 +1,25 @@
 """How each tracked pair stands."""
 
+from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import UTC, date
 
 from fxflow import days, wiring
 from fxflow.coverage import retirement, shared_window
+from fxflow.errors import MissingObjectError
+from fxflow.missing import Routes
+from fxflow.pairs import Pair
 from fxflow.publishers import PUBLISHERS
 from fxflow.settings import Settings
 from fxflow.state.tracking import Tracking
-from fxflow.warehouses.inventory import inventory
+from fxflow.warehouses.inventory import Inventory, routes_of
+
+LAST_TRACKED = """
+SELECT DISTINCT CONCAT(currency_from, currency_to) AS pair
+FROM {commons}.currency_exchange_routes
+WHERE is_tracked
+ORDER BY pair"""
 
 
 @dataclass(frozen=True)
@@ -21,17 +32,23 @@ class Standing:
     note: str
 
 
-def standings(settings: Settings) -> list[Standing]:
-    with inventory(wiring.warehouse(settings)) as held:
+def standings(settings: Settings, pairs: Sequence[Pair] = ()) -> list[Standing]:
+    """Of `pairs`, which need not be tracked, or else of all that are."""
+    tracked = Tracking(wiring.documents(settings)).pairs()
+    warehouse = wiring.warehouse(settings)
+    with warehouse.reading() as reader:
+        held = Inventory(warehouse, reader)
         publisher = PUBLISHERS[held.source() or settings.source]
         coverage = held.coverage()
+        routes = routes_of(reader, pairs) if pairs else Routes()
     today = days.today()
     result = []
-    for pair, tracked in Tracking(wiring.documents(settings)).pairs().items():
-        series = publisher.series(pair)
+    for pair in pairs or tracked:
+        is_derived = pair not in tracked and pair in routes.legs
+        series = routes.legs[pair][0] if is_derived else publisher.series(pair)
         window = shared_window(series, coverage)
-        if tracked.status == "FAILED":
-            status, note = "failed", tracked.error
+        if pair in tracked and tracked[pair].status == "FAILED":
+            status, note = "failed", tracked[pair].error
         elif window is None:
             status, note = "pending", "not synced yet"
         elif retired := retirement(series, coverage):
@@ -43,6 +60,13 @@ def standings(settings: Settings) -> list[Standing]:
         first, last = (window.start, window.end) if window else (None, None)
         result.append(Standing(str(pair), status, first, last, note))
     return result
+
+
+def last_tracked(settings: Settings) -> list[str]:
+    """The pairs that were tracked when rates were last published."""
+    with suppress(MissingObjectError), wiring.warehouse(settings).reading() as reader:
+        return [row["pair"] for row in reader.rows(LAST_TRACKED)]
+    return []
 
 
 def bar_standings(settings: Settings, into: str | None) -> list[Standing]:

@@ -73,9 +73,7 @@ class Sync:
         self.warehouse.wait_until_idle()
         with inventory(self.warehouse) as held:
             held.require_ours(self.source.publisher.name)
-            self._coverage = held.coverage()
-            if not self.source.publisher.is_official:
-                self._guard = held.guard()
+            self._coverage = held.coverage_with_gaps(self.source.publisher)
         self._chosen = self._choose()
         starts = {}
         for pair, tracked in self._chosen.items():
@@ -94,6 +92,9 @@ class Sync:
         self._rebuild &= not self._finished_earlier
         self._recorded |= self._finished_earlier
         self._fetches = {fetch.series: fetch for fetch in self._plan.backfill + self._plan.delta}
+        if not self.source.publisher.is_official:
+            with inventory(self.warehouse) as held:
+                self._guard = held.guard(self._fetches.values())
 
     def ensure_sheet(self, *, recreate: bool) -> None:
         assert isinstance(self.source, SheetSource)
@@ -138,12 +139,12 @@ class Sync:
 
     def publish(self) -> None:
         """Publish what has passed since the last time, and only then write state."""
+        self._forget_unknown()
         if self._checked:
             batch = Batch(
                 self.source.publisher.name,
                 list(self._checked.values()),
                 list(self._tracking.pairs()),
-                self.source.may_revise,
                 self.source.spreadsheet_id if isinstance(self.source, SheetSource) else "",
             )
             rates = sum(len(each.rates) for each in batch.series)
@@ -184,12 +185,26 @@ class Sync:
             {"Spreadsheet": sheet.url} if sheet and sheet.spreadsheet_id else {}
         )
 
+    def _unknown(self) -> set[Pair]:
+        unknown = {series for series, refusal in self._refused.items() if refusal.is_unknown}
+        return {pair for pair in self._chosen if unknown & set(self.source.publisher.series(pair))}
+
+    def _forget_unknown(self) -> None:
+        if unknown := self._unknown():
+            paths = [path for pair in unknown for path in self._chosen[pair].paths]
+            self._lease.transact([], lambda _: dict.fromkeys(paths))
+            wanted = self._chosen.keys() - unknown
+            needed = {each for pair in wanted for each in self.source.publisher.series(pair)}
+            self._checked = {each: v for each, v in self._checked.items() if each in needed}
+
     def _outcomes(self) -> list[Outcome]:
-        outcomes = []
+        outcomes, unknown = [], self._unknown()
         for pair in self._chosen:
             series = self.source.publisher.series(pair)
             refusals = (self._refused[each].cause for each in series if each in self._refused)
             error = self._bad_starts.get(pair) or next(refusals, "")
+            if pair in unknown:
+                error += " It is not tracked."
             covered = shared_window(series, self._coverage)
             if pair in self._finished_earlier:
                 outcomes.append(Outcome(pair, covered, {}, note="done by an earlier attempt"))

@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from datetime import date
 from decimal import InvalidOperation
 from functools import cached_property
 from importlib.resources import files
@@ -34,8 +35,6 @@ class EcbSource:
     def __init__(self, settings: Settings, *, offline: bool = False) -> None:
         self._settings = settings
         self._offline = offline
-        # The packaged copy may be older than what a live sync stored.
-        self.may_revise = not offline
 
     def default_pairs(self) -> list[Pair]:
         return sorted(Pair("EUR", currency) for currency in self._history.columns)
@@ -45,7 +44,7 @@ class EcbSource:
 
     def snapshot(self, fetches: Sequence[Fetch], *, is_delta: bool) -> "EcbSnapshot":
         file = self._file_for(fetches) if is_delta else self._history
-        return EcbSnapshot(file, {fetch.series: fetch for fetch in fetches})
+        return EcbSnapshot(file, {fetch.series: fetch for fetch in fetches}, not self._offline)
 
     def _file_for(self, fetches: Sequence[Fetch]) -> EcbFile:
         if not self._offline and "_history" not in vars(self):
@@ -105,6 +104,8 @@ def _is_passing(error: BaseException) -> bool:
 class EcbSnapshot:
     file: EcbFile
     fetches: dict[Pair, Fetch]
+    #: The packaged copy may be older than what a live sync stored.
+    is_fresh: bool
 
     def read(self, series: Sequence[Pair]) -> dict[Pair, Reply | Refusal]:
         return {each: self._reply(self.fetches[each]) for each in series}
@@ -115,12 +116,12 @@ class EcbSnapshot:
     def _reply(self, fetch: Fetch) -> Reply | Refusal:
         currency = fetch.series.quote
         if currency not in self.file.columns and not fetch.known:
-            return Refusal(
-                f"The ECB does not publish {currency}. Stop tracking it with `fxflow pairs "
-                "remove`, or use the googlefinance source."
-            )
+            if ECB.may_publish(fetch.series):
+                return damaged(f"a file with no {currency} column")
+            return Refusal(f"The ECB does not publish {currency}.", is_unknown=True)
+        since = min(fetch.window.start, fetch.known.window.start if fetch.known else date.max)
         try:
-            observations = self.file.observations(currency, since=fetch.window.start)
+            observations = self.file.observations(currency, since)
         except InvalidOperation:
             return damaged("a rate that is not a number")
 
@@ -136,4 +137,5 @@ class EcbSnapshot:
         start = span.start
         while not ECB.is_open(fetch.series, start - DAY):
             start -= DAY
-        return Reply(str(fetch.series), observations, fetch.window.overlap(Window(start, end)))
+        answered = fetch.window.overlap(Window(start, end))
+        return Reply(str(fetch.series), observations, answered, is_fresh=self.is_fresh)

@@ -30,8 +30,6 @@ class Snapshot(Protocol):
 
 class Source(Protocol):
     publisher: Publisher
-    #: Whether its values may replace ones that are already stored.
-    may_revise: bool
 
     def default_pairs(self) -> list[Pair]:
         """What a first sync tracks when nobody has chosen."""

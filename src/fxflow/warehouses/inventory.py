@@ -1,16 +1,20 @@
 """What a warehouse holds, asked in SQL that every warehouse understands."""
 
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 
 from fxflow.batch import COLUMNS, Batch
 from fxflow.coverage import Coverage
 from fxflow.days import Window
 from fxflow.errors import InputError, MissingObjectError
 from fxflow.guard import Guard
+from fxflow.missing import Routes
 from fxflow.outcomes import Counts
 from fxflow.pairs import Pair
-from fxflow.plan import OVERLAP
+from fxflow.plan import Fetch
+from fxflow.publishers import Publisher
 from fxflow.replies import Hold
 from fxflow.warehouses.models import models
 from fxflow.warehouses.protocol import Reader, Row, Warehouse
@@ -20,12 +24,18 @@ COVERAGE_LOG = "{landing}.coverage_log"
 HOLD_LOG = "{landing}.hold_log"
 HISTORY = "{commons}.currency_exchange_history"
 COVERAGE = "{commons}.currency_exchange_coverage"
+SILENCES = "{commons}.currency_exchange_silences"
 OWN_DATASETS = "datasets of its own with FXFLOW_LANDING_DATASET and FXFLOW_COMMONS_DATASET"
 
 # Coverage counts only while the log still has the rows behind it.
 SOUND_COVERAGE = f"""
-SELECT coverage.*
+SELECT coverage.*, extensions
 FROM {COVERAGE} AS coverage
+JOIN (
+  SELECT currency_from, currency_to, MAX(revision) AS extensions
+  FROM {COVERAGE_LOG}
+  GROUP BY currency_from, currency_to
+) AS extended USING (currency_from, currency_to)
 LEFT JOIN (
   SELECT currency_from, currency_to, COUNT(*) AS days
   FROM {RATE_LOG}
@@ -40,6 +50,7 @@ FROM {HOLD_LOG}
 QUALIFY revision = MAX(revision) OVER (PARTITION BY currency_from, currency_to, date)
 ORDER BY date"""
 
+# @starts is such as "EURUSD2024-03-01,EURJPY2024-02-01".
 BASELINES = f"""
 SELECT
   currency_from,
@@ -48,11 +59,32 @@ SELECT
   MAX(settled) AS last_date,
   MAX_BY(rate, settled) AS last_rate
 FROM (
-  SELECT *, IF(date < covered_through - {OVERLAP.days}, date, NULL) AS settled
+  SELECT *, IF(CAST(date AS STRING) < start, date, NULL) AS settled
   FROM {HISTORY}
-  JOIN {COVERAGE} USING (currency_from, currency_to, source)
+  JOIN (
+    SELECT currency_from, currency_to,
+      SUBSTR(@starts, STRPOS(@starts, CONCAT(currency_from, currency_to)) + 6, 10) AS start
+    FROM {COVERAGE}
+    WHERE STRPOS(@starts, CONCAT(currency_from, currency_to)) > 0
+  ) AS fetched USING (currency_from, currency_to)
 ) AS observed
 GROUP BY currency_from, currency_to"""
+
+# Each stored series, with each route of the chosen pairs that it is a leg of.
+ROUTES = f"""
+WITH routes AS (
+  SELECT *, CONCAT(currency_from, currency_to) AS pair
+  FROM {{commons}}.currency_exchange_routes
+  WHERE STRPOS(@pairs, CONCAT(currency_from, currency_to)) > 0
+)
+SELECT coverage.*, pair, preference
+FROM {COVERAGE} AS coverage
+LEFT JOIN (
+  SELECT pair, preference, 1 AS leg, first_from AS currency_from, first_to AS currency_to
+  FROM routes
+  UNION ALL SELECT pair, preference, 2, second_from, second_to FROM routes
+) AS legs USING (currency_from, currency_to)
+ORDER BY preference, leg"""
 
 CHANGES = f"""
 SELECT
@@ -82,7 +114,15 @@ class Inventory:
     def coverage(self) -> dict[Pair, Coverage]:
         if not self.has(RATE_LOG, COVERAGE_LOG, COVERAGE):
             return {}
-        return coverage_of(self._reader, SOUND_COVERAGE)
+        return {_pair(row): _coverage(row) for row in self._reader.rows(SOUND_COVERAGE)}
+
+    def coverage_with_gaps(self, publisher: Publisher) -> dict[Pair, Coverage]:
+        gaps: dict[Pair, list[Window]] = defaultdict(list)
+        query = f"SELECT * FROM {SILENCES} ORDER BY first_day"
+        for row in self._reader.rows(query) if self.has(SILENCES) else ():
+            if due := publisher.open_days(_pair(row), Window(row["first_day"], row["last_day"])):
+                gaps[_pair(row)].append(Window(due[0], due[-1]))
+        return {each: replace(known, gaps=gaps[each]) for each, known in self.coverage().items()}
 
     def holds(self) -> dict[Pair, list[Hold]]:
         """The latest event for each day that was ever held."""
@@ -91,8 +131,9 @@ class Inventory:
             holds.setdefault(_pair(row), []).append(Hold(row["date"], row["rate"], row["event"]))
         return holds
 
-    def guard(self) -> Guard:
-        rows = self._reader.rows(BASELINES) if self.has(HISTORY, COVERAGE) else []
+    def guard(self, fetches: Iterable[Fetch]) -> Guard:
+        starts = ",".join(f"{fetch.series}{fetch.window.start}" for fetch in fetches)
+        rows = self._reader.rows(BASELINES, starts=starts) if self.has(HISTORY, COVERAGE) else []
         return Guard(
             {_pair(row): (row["last_date"], row["last_rate"]) for row in rows if row["last_date"]},
             self.holds(),
@@ -133,19 +174,26 @@ def own_objects() -> list[str]:
     return [model.name for model in models()] + [f"{{landing}}.{table}" for table in COLUMNS]
 
 
-def coverage_of(reader: Reader, sql: str = f"SELECT * FROM {COVERAGE}") -> dict[Pair, Coverage]:
+def routes_of(reader: Reader, pairs: Iterable[Pair]) -> Routes:
     try:
-        rows = reader.rows(sql)
+        rows = reader.rows(ROUTES, pairs=",".join(map(str, pairs)))
     except MissingObjectError:
-        return {}
-    return {
-        _pair(row): Coverage(
-            Window(row["covered_from"], row["covered_through"]),
-            row["first_observed"],
-            row["last_observed"],
-        )
-        for row in rows
-    }
+        rows = []
+    legs: dict[Pair, dict[int, list[Pair]]] = defaultdict(lambda: defaultdict(list))
+    for row in rows:
+        if row["pair"]:
+            legs[Pair.named(row["pair"])][row["preference"]].append(_pair(row))
+    return Routes(
+        rows[0]["source"] if rows else "",
+        {_pair(row): _coverage(row) for row in rows},
+        {pair: list(routes.values()) for pair, routes in legs.items()},
+    )
+
+
+def _coverage(row: Row) -> Coverage:
+    window = Window(row["covered_from"], row["covered_through"])
+    extensions = row.get("extensions", 0)
+    return Coverage(window, row["first_observed"], row["last_observed"], extensions=extensions)
 
 
 @contextmanager

@@ -10,16 +10,15 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from fxflow import days
-from fxflow.coverage import Coverage
 from fxflow.days import Window
 from fxflow.errors import MissingObjectError
 from fxflow.files.cells import Array, Cells, PickedCells
 from fxflow.jobs.convert.basis import Basis
 from fxflow.jobs.lookup import Rate
-from fxflow.missing import is_stored, reason
+from fxflow.missing import TOO_OLD, Routes
 from fxflow.pairs import Pair
 from fxflow.warehouses import replay
-from fxflow.warehouses.inventory import coverage_of
+from fxflow.warehouses.inventory import routes_of
 from fxflow.warehouses.protocol import Warehouse
 
 EXACT = pa.decimal128(38, 18)
@@ -49,7 +48,7 @@ class Rates:
         self._currencies = currencies
         past = [day for day in used if days.EARLIEST <= day <= days.today()]
         starts = {day: basis.span(day).start for day in past}
-        stored, self._coverage = _read(warehouse, basis, currencies, starts.values())
+        stored, self._routes = _read(warehouse, basis, currencies, starts.values())
         # A currency needs no stored rate to itself, on any day.
         self._days = pa.array(list(used), pa.date32())
         self._starts = pa.array([starts.get(day, day) for day in used], pa.date32())
@@ -95,29 +94,25 @@ class Rates:
         wanted = f"rate on {day}" if basis.kind == "spot" else f"{basis.kind} rate for {span}"
         if basis.known_at:
             return f"No {pair} {wanted} was known at {basis.known_at:%Y-%m-%d %H:%M:%S %Z}."
-        if basis.kind == "spot":
-            if day == days.today() and self._coverage:
-                wanted = f"final {wanted}"
-            return f"No {pair} {wanted}: {reason(pair, span, self._coverage)}"
-        if not is_stored(pair, self._coverage):
-            return f"No {pair} {wanted}: {reason(pair, span, self._coverage)}"
-        return f"No {pair} {wanted}, as the {basis.length} is not complete: {self._gap(pair, span)}"
-
-    def _gap(self, pair: Pair, span: Window) -> str:
-        """A period usually lacks one of its ends, which then has a reason of its own."""
-        at_any_time = reason(pair, Window(days.EARLIEST, date.max), self._coverage)
-        ends = (reason(pair, Window(day, day), self._coverage) for day in (span.end, span.start))
-        return next((why for why in ends if why != at_any_time), at_any_time)
+        if basis.kind == "spot" and day == days.today() and self._routes.coverage:
+            wanted = f"final {wanted}"
+        if basis.kind == "spot" or pair not in self._routes.legs:
+            return f"No {pair} {wanted}: {self._routes.reason(pair, span)}"
+        # A period usually lacks one of its ends, which then has a reason of its own.
+        ends = (self._routes.reason(pair, Window(day, day)) for day in (span.end, span.start))
+        why = next((each for each in ends if each != TOO_OLD), "a day in it has no rate.")
+        return f"No {pair} {wanted}, as the {basis.length} is not complete: {why}"
 
 
 def _read(
     warehouse: Warehouse, basis: Basis, currencies: Sequence[str], starts: Collection[date]
-) -> tuple[pa.Table, Mapping[Pair, Coverage]]:
+) -> tuple[pa.Table, Routes]:
     foreign = [code for code in currencies if code != basis.target]
     if foreign and starts:
         # The codes are all known ones. As literals, they narrow the views before those are built.
         sql = Path(__file__).with_name(f"{basis.kind}.sql").read_text()
         sql = sql.replace("{currencies}", ", ".join(f"'{code}'" for code in foreign))
+        pairs = [Pair(code, basis.target) for code in foreign]
         about: dict[str, object] = {"target": basis.target}
         about |= {"first": min(starts), "last": max(starts)}
         if basis.kind != "spot":
@@ -126,5 +121,5 @@ def _read(
             suppress(MissingObjectError),
             replay.reading(warehouse, basis.known_at, [*foreign, basis.target]) as reader,
         ):
-            return reader.arrow(sql, **about).cast(SCHEMA), coverage_of(reader)
-    return SCHEMA.empty_table(), {}
+            return reader.arrow(sql, **about).cast(SCHEMA), routes_of(reader, pairs)
+    return SCHEMA.empty_table(), Routes()

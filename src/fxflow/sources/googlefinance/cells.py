@@ -110,9 +110,7 @@ def _why_no_rows(block: Block, error: str, quote: Cell) -> Refusal:
             return _no_data(block)
         if not block.fetch.known and "internal error" not in str(quote):
             pair = block.fetch.series
-            return Refusal(
-                f"Google Finance does not know {pair}. Run `fxflow pairs remove {pair}`."
-            )
+            return Refusal(f"Google Finance does not know {pair}.", is_unknown=True)
     return Refusal(f"GOOGLEFINANCE kept answering {error}. Sync again later.", is_passing=True)
 
 

@@ -18,7 +18,6 @@ MOST_CELLS_LEFT = 200_000
 
 class GoogleFinanceSource:
     publisher: Publisher = GOOGLEFINANCE
-    may_revise = True
 
     def __init__(self, settings: Settings, account: Account) -> None:
         self._settings, self._account = settings, account
