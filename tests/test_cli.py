@@ -2,6 +2,7 @@ import subprocess
 import sys
 from datetime import UTC, date, datetime
 from decimal import Decimal
+from pathlib import Path
 
 import httpx
 import pytest
@@ -124,3 +125,12 @@ def test_reading_commands_never_import_prefect(line):
 def test_a_sync_starts_no_task_queue_whose_threads_could_crash_its_exit():
     modules = modules_after("sync --offline --pairs EURUSD")
     assert {"burner_redis", "prefect.server"} & modules == {"prefect.server"}
+
+
+def test_a_failure_after_a_commit_does_not_say_that_nothing_changed(user, ecb, market):
+    with Path("/dev/full").open("w") as full:
+        process = user.start("sync --pairs EURUSD --format csv", stdout=full)
+    said = process.communicate()[1]
+    assert (process.returncode, user.json("rate EUR USD").rows[0]["source"]) == (1, "ecb")
+    assert "No space left" in said
+    assert "unchanged" not in said

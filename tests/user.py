@@ -54,10 +54,10 @@ class User:
     def sync(self, options="", *, start="2024-01-01", code=0):
         return self.json(f"sync --default-start-date {start} {options}", code=code)
 
-    def start(self, line, kill_after="nothing"):
+    def start(self, line, kill_after="nothing", stdout=subprocess.PIPE):
         """Run a command as a process of its own. See tests/process.py for `kill_after`."""
         command = [sys.executable, ROOT / "tests/process.py", str(days.today()), kill_after]
-        return subprocess.Popen([*command, *line.split()], stdout=-1, stderr=-1, text=True)
+        return subprocess.Popen([*command, *line.split()], stdout=stdout, stderr=-1, text=True)
 
     def sql(self, query, **parameters):
         with wiring.warehouse(Settings()).reading() as reader:

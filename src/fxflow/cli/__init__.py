@@ -59,15 +59,24 @@ def run(arguments: list[str]) -> int:
     except FxflowError as error:
         complain(str(error))
         return error.exit_code
-    except BrokenPipeError:  # As after `| head`. Python would complain again when it exits.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    except BrokenPipeError:  # As after `| head`.
+        _discard_output()
         return 1
     except OSError as error:  # Such as a full disk.
-        complain(f"{error}. Stored data is unchanged.")
+        complain(f"{error}. Put that right and run this again: nothing is left half written.")
+        _discard_output()
         return 1
     except KeyboardInterrupt:
         complain("Interrupted. Nothing is lost.")
         return 130
+
+
+def _discard_output() -> None:
+    """If it cannot be written, Python would complain again when it exits."""
+    try:
+        sys.stdout.flush()
+    except OSError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
 
 
 def main() -> None:
