@@ -2,7 +2,7 @@ from typing import Literal
 
 from prefect import flow
 
-from fxflow.bars import parse_symbols
+from fxflow.bars.minutes import parse_symbols
 from fxflow.tasks.bars import fetch_bars
 
 

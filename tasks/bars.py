@@ -3,8 +3,8 @@
 import logging
 
 from fxflow import wiring
+from fxflow.bars.sync import sync_bars
 from fxflow.errors import SourceError
-from fxflow.jobs.bars.sync import sync_bars
 from fxflow.tasks.disk import require_lasting_disk
 from fxflow.tasks.settings import run_settings, with_secret
 from fxflow.tasks.step import step

@@ -9,7 +9,7 @@ import pyarrow as pa
 import pytest
 
 from fxflow import wiring
-from fxflow.bars import FIELDS
+from fxflow.bars.minutes import FIELDS
 from fxflow.errors import WarehouseError
 from fxflow.settings import Settings
 from tests.faults.proxy import Proxy

@@ -1,4 +1,4 @@
-"""The version of the format that data is stored in. dataform/ and bars.sql write it too."""
+"""The version of the format that data is stored in. dataform/ and market.sql write it too."""
 
 import re
 from collections.abc import Iterable

@@ -7,14 +7,14 @@ from fxflow.errors import InputError
 from fxflow.settings import Settings
 
 if TYPE_CHECKING:
+    from fxflow.bars.store import BarStore
+    from fxflow.bars.yahoo import Yahoo
     from fxflow.destinations.protocol import Destination
     from fxflow.gcp.account import Account
     from fxflow.gcp.worksheet import Worksheet
     from fxflow.postgres import Postgres
     from fxflow.sources.protocol import Source
-    from fxflow.sources.yahoo import Yahoo
     from fxflow.state.protocol import Documents
-    from fxflow.warehouses.bars import BarStore
     from fxflow.warehouses.protocol import Warehouse
 
 
@@ -87,19 +87,19 @@ def destination(settings: Settings, into: str) -> "Destination":
 
 
 def yahoo(settings: Settings) -> "Yahoo":
-    from fxflow.sources.yahoo import Yahoo
+    from fxflow.bars.yahoo import Yahoo
 
     return Yahoo(settings)
 
 
 def bar_store(settings: Settings, into: str | None) -> "BarStore":
-    from fxflow.warehouses.bars import BarStore
+    from fxflow.bars.store import BarStore
 
     if into == "duckdb" or not (into or settings.postgres_url):
-        from fxflow.warehouses.bars_duckdb import DuckDbMarket
+        from fxflow.bars.duckdb import DuckDbMarket
 
         return BarStore(DuckDbMarket(settings))
-    from fxflow.warehouses.bars_postgres import PostgresMarket
+    from fxflow.bars.postgres import PostgresMarket
 
     return BarStore(PostgresMarket(postgres(settings, into or "postgresql", "duckdb")))
 

@@ -1,6 +1,6 @@
 import pytest
 
-from fxflow import bars
+from fxflow.bars import minutes as clock
 from tests.bars.minutes import at
 from tests.standins.yahoo import Yahoo
 
@@ -10,7 +10,7 @@ def yahoo(use, monkeypatch):
     with Yahoo() as server:
         use({"FXFLOW_YAHOO_URL": server.url})
         server.now = at(30)
-        monkeypatch.setattr(bars, "now", lambda: server.now)
+        monkeypatch.setattr(clock, "now", lambda: server.now)
         yield server
 
 

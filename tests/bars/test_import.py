@@ -92,7 +92,7 @@ def test_a_wrong_file_imports_nothing(user, tmp_path, home, rows, zone, message)
 
 def test_two_first_imports_at_once(tmp_path, postgres):
     (tmp_path / "bars.csv").write_text(HEADER + "2024-03-15 12:00Z,1,1,1,1,1\n")
-    from fxflow.jobs.bars.export import Export
+    from fxflow.bars.export import Export
 
     found, store = Export(tmp_path / "bars.csv", "X").read(), wiring.bar_store(Settings(), postgres)
     with ThreadPoolExecutor(4) as pool:

@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from fxflow import cli
-from fxflow.bars import catch_up
+from fxflow.bars.minutes import catch_up
 from tests.bars.minutes import NOON, at, bar, stored
 from tests.standins.http import Response
 from tests.standins.postgres import query

@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 from cyclopts import App, Parameter
 
 from fxflow import wiring
-from fxflow.bars import parse_symbol, parse_symbols
+from fxflow.bars.minutes import parse_symbol, parse_symbols
 from fxflow.cli.messages import complain, say
 from fxflow.cli.options import BarsInto
 from fxflow.cli.output import Format, print_rows
@@ -35,7 +35,7 @@ def sync(
     chosen = parse_symbols(symbols)
     settings = load_settings()
     store = wiring.bar_store(settings, into)
-    from fxflow.jobs.bars.sync import BarsOutcome, sync_bars
+    from fxflow.bars.sync import BarsOutcome, sync_bars
 
     say(f"Syncing into market.bars_1m in {store.market.location}.")
     outcomes = sync_bars(wiring.yahoo(settings), store, chosen, full=full, replace=replace)
@@ -84,7 +84,7 @@ def import_file(
         encoding: A text file's encoding, if it is not UTF-8, UTF-16 or Windows-1252.
         delimiter: What separates a text file's cells, such as ; or tab.
     """
-    from fxflow.jobs.bars.export import Export
+    from fxflow.bars.export import Export
 
     if keep and replace:
         raise InputError("Give --keep or --replace, not both.")
@@ -125,7 +125,7 @@ def excel(
         symbol: Only this symbol.
         interval: Minutes of the last 30 days, or all hours or days.
     """
-    from fxflow.jobs.bars.excel import instructions
+    from fxflow.bars.excel import instructions
 
     if into == "duckdb":
         raise InputError("Excel would lock the DuckDB file. Give --into a postgresql:// address.")

@@ -9,7 +9,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 from fxflow import wiring
-from fxflow.bars import MARKET_OBJECTS
+from fxflow.bars.minutes import MARKET_OBJECTS
 from fxflow.errors import InputError
 from fxflow.files.date_spellings import Order
 from fxflow.files.header import HeaderSearch, is_labels

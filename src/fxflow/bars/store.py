@@ -8,7 +8,7 @@ from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple, Protocol
 
-from fxflow.bars import FIELDS, MARKET_OBJECTS
+from fxflow.bars.minutes import FIELDS, MARKET_OBJECTS
 from fxflow.errors import InputError
 from fxflow.formats import marked_format, require_readable
 
@@ -86,7 +86,7 @@ class Market(Protocol):
     location: str
     #: Lists the name and comment of each table and view in the market schema.
     objects: str
-    #: What this database needs besides bars.sql: before it, and after it.
+    #: What this database needs besides market.sql: before it, and after it.
     extras: tuple[str, str]
     #: Makes the table `name` from `query`, for one transaction.
     temporary: str
@@ -160,13 +160,13 @@ class BarStore:
         """A transaction that has what the bars would change in `fxflow_changes`."""
         with self.market.writing(bars) as run:
             if not self._exists(run):
-                roll_up = _sql("bars_roll_up")
+                roll_up = _sql("roll_up")
                 hourly, daily = roll_up.format(unit="hour"), roll_up.format(unit="day")
                 before, after = self.market.extras
-                run(before + _sql("bars").format(hourly=hourly, daily=daily) + after)
+                run(before + _sql("market").format(hourly=hourly, daily=daily) + after)
             ((first, last),) = run("SELECT MIN(ts), MAX(ts) FROM fxflow_bars")
             span = {"symbol": symbol, "first": first, "last": last}
-            changes = _sql("bars_changes").format(
+            changes = _sql("changes").format(
                 **span,
                 is_same=IS_SAME,
                 has_same_open=SAME["open"],
@@ -185,7 +185,7 @@ class BarStore:
         near = f"symbol = '{symbol}' AND ts BETWEEN '{first}' AND '{last}'"
         if not run(f"SELECT 1 FROM market.bars_1m WHERE {near} LIMIT 1"):
             return 0, None
-        copies = _sql("bars_copies").format(
+        copies = _sql("copies").format(
             symbol=symbol, first=first, last=last, reach=ZONE_REACH, is_same=IS_SAME
         )
         run(self.market.temporary.format(name="fxflow_copies", query=copies))

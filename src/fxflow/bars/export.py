@@ -9,7 +9,8 @@ from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from fxflow.bars import FIELDS
+from fxflow.bars.checks import CORRECT_IT, minute_bars, refuse_rows
+from fxflow.bars.minutes import FIELDS
 from fxflow.errors import InputError
 from fxflow.files.cells import Array, Cells, joined
 from fxflow.files.date_spellings import Order
@@ -17,7 +18,6 @@ from fxflow.files.dates import date_column
 from fxflow.files.numbers import Mark, number_column
 from fxflow.files.reading import read_table
 from fxflow.files.table import Chunk, Table
-from fxflow.jobs.bars.checks import CORRECT_IT, minute_bars, refuse_rows
 
 # yfinance's download() heads the time column "Price", and puts two more rows under the header.
 TIME_NAMES = ("datetime", "timestamp", "ts", "tsutc", "date", "time", "price")

@@ -6,8 +6,8 @@ from datetime import timedelta
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from fxflow import bars
-from fxflow.bars import FIELDS, MINUTE
+from fxflow.bars import minutes as clock
+from fxflow.bars.minutes import FIELDS, MINUTE
 from fxflow.errors import InputError
 from fxflow.files.cells import Array
 from fxflow.files.table import Table
@@ -33,7 +33,7 @@ def minute_bars(rows: pa.Table, file: Table) -> pa.Table:
     ):
         refuse_rows(file, rows["number"], is_wrong, fault, CORRECT_IT)
     found = _without_repeats(_without_live_quotes(rows, file).sort_by("ts"), file)
-    if (last := found["ts"][-1].as_py()) > bars.now() + MINUTE:
+    if (last := found["ts"][-1].as_py()) > clock.now() + MINUTE:
         raise InputError(f"{file.name} has a bar in the future, at {last}. Check --timezone.")
     if len(found) > 1 and (step := _shortest_step(found["ts"].combine_chunks())) > MINUTE:
         raise InputError(f"The bars in {file.name} are {step} apart. Export one-minute bars.")

@@ -3,9 +3,9 @@ from contextlib import contextmanager
 from functools import partial
 from typing import TYPE_CHECKING
 
-from fxflow.bars import FIELDS
+from fxflow.bars.minutes import FIELDS
+from fxflow.bars.store import Run
 from fxflow.postgres import Postgres, copy_rows, fetch
-from fxflow.warehouses.bars import Run
 
 if TYPE_CHECKING:
     import pyarrow as pa

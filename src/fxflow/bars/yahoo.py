@@ -15,7 +15,7 @@ from curl_cffi import requests
 from yfinance.data import YfData
 from yfinance.exceptions import YFRateLimitError
 
-from fxflow.bars import FIELDS
+from fxflow.bars.minutes import FIELDS
 from fxflow.errors import SourceError
 from fxflow.retries import is_passing_status, retrying
 from fxflow.settings import Settings

@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Literal
 
-from fxflow.bars import FIELDS
+from fxflow.bars.minutes import FIELDS
 from fxflow.postgres import Postgres
 
 Interval = Literal["1m", "1h", "1d"]

@@ -2,8 +2,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
+from fxflow.bars.store import Run
 from fxflow.settings import Settings
-from fxflow.warehouses.bars import Run
 from fxflow.warehouses.duckdb import DuckDbWarehouse
 
 if TYPE_CHECKING:

@@ -7,11 +7,11 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 from itertools import pairwise
 
-from fxflow import bars
-from fxflow.bars import DEFAULT_SYMBOL, MINUTE, catch_up
+from fxflow.bars import minutes as clock
+from fxflow.bars.minutes import DEFAULT_SYMBOL, MINUTE, catch_up
+from fxflow.bars.store import BarStore
+from fxflow.bars.yahoo import RateLimitError, UnknownSymbolError, Yahoo
 from fxflow.errors import SourceError
-from fxflow.sources.yahoo import RateLimitError, UnknownSymbolError, Yahoo
-from fxflow.warehouses.bars import BarStore
 
 log = logging.getLogger(__name__)
 
@@ -64,7 +64,7 @@ def sync_bars(
 def _catch_up(
     yahoo: Yahoo, store: BarStore, outcome: BarsOutcome, *, full: bool, replace: bool
 ) -> None:
-    plan = catch_up(outcome.last_bar, bars.now(), full=full)
+    plan = catch_up(outcome.last_bar, clock.now(), full=full)
     if plan.lost:
         outcome.lost = "{:%Y-%m-%d %H:%M} to {:%Y-%m-%d %H:%M}".format(*plan.lost)
         log.warning("%s: Yahoo no longer has %s UTC.", outcome.symbol, outcome.lost)
