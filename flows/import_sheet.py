@@ -3,7 +3,7 @@ from typing import Annotated, Literal
 from prefect import flow
 from pydantic import Field
 
-from fxflow.jobs.import_sheet import Sheet
+from fxflow.sheets import Sheet
 from fxflow.tasks.sheets import import_rows
 
 

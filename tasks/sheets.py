@@ -7,8 +7,8 @@ from pathlib import Path
 from prefect.artifacts import create_table_artifact
 
 from fxflow import wiring
-from fxflow.jobs.import_sheet import Sheet, report, require_not_ours
-from fxflow.jobs.import_sheet.loading import Mode, Target
+from fxflow.sheets import Sheet, report, require_not_ours
+from fxflow.sheets.loading import Mode, Target
 from fxflow.tasks.disk import require_lasting_disk
 from fxflow.tasks.settings import run_settings, with_secret
 from fxflow.tasks.step import step

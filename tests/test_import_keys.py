@@ -10,7 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from fxflow.files.table import Table
-from fxflow.jobs.import_sheet.lineage import Headers, Lineage, Past
+from fxflow.sheets.lineage import Headers, Lineage, Past
 
 
 @pytest.fixture

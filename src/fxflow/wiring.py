@@ -9,10 +9,10 @@ from fxflow.settings import Settings
 if TYPE_CHECKING:
     from fxflow.bars.store import BarStore
     from fxflow.bars.yahoo import Yahoo
-    from fxflow.destinations.protocol import Destination
+    from fxflow.db.postgres import Postgres
     from fxflow.gcp.account import Account
     from fxflow.gcp.worksheet import Worksheet
-    from fxflow.postgres import Postgres
+    from fxflow.sheets.destinations.protocol import Destination
     from fxflow.sources.protocol import Source
     from fxflow.state.protocol import Documents
     from fxflow.warehouses.protocol import Warehouse
@@ -70,18 +70,18 @@ def worksheet(settings: Settings, sheet: str, title: str | None) -> "Worksheet":
 
 def destination(settings: Settings, into: str) -> "Destination":
     if into == "duckdb":
-        from fxflow.destinations.duckdb import DuckDbDestination
+        from fxflow.sheets.destinations.duckdb import DuckDbDestination
 
         return DuckDbDestination(settings)
     if into == "bigquery":
-        from fxflow.destinations.bigquery import BigQueryDestination
+        from fxflow.sheets.destinations.bigquery import BigQueryDestination
 
         return BigQueryDestination(settings, account(settings))
     if into == "snowflake":
-        from fxflow.destinations.snowflake import SnowflakeDestination
+        from fxflow.sheets.destinations.snowflake import SnowflakeDestination
 
         return SnowflakeDestination(settings.snowflake_json, settings.statement_wait)
-    from fxflow.destinations.postgres import PostgresDestination
+    from fxflow.sheets.destinations.postgres import PostgresDestination
 
     return PostgresDestination(postgres(settings, into, "duckdb, bigquery, snowflake"))
 
@@ -105,7 +105,7 @@ def bar_store(settings: Settings, into: str | None) -> "BarStore":
 
 
 def postgres(settings: Settings, into: str, others: str) -> "Postgres":
-    from fxflow.postgres import Postgres
+    from fxflow.db.postgres import Postgres
 
     if into.startswith(("postgres://", "postgresql://")):
         return Postgres(into, settings)

@@ -7,9 +7,9 @@ from decimal import Decimal
 import pytest
 
 from fxflow import wiring
-from fxflow.destinations.bigquery import BigQueryConnection
-from fxflow.jobs.import_sheet.loading import Target
 from fxflow.settings import Settings
+from fxflow.sheets.destinations.bigquery import BigQueryConnection
+from fxflow.sheets.loading import Target
 
 AWKWARD = "it's \"so\" \\ {a} @b %s $$ ?\n'); DROP TABLE x; --"
 

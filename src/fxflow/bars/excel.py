@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import Literal
 
 from fxflow.bars.minutes import FIELDS
-from fxflow.postgres import Postgres
+from fxflow.db.postgres import Postgres
 
 Interval = Literal["1m", "1h", "1d"]
 

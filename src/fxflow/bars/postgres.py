@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 from fxflow.bars.minutes import FIELDS
 from fxflow.bars.store import Run
-from fxflow.postgres import Postgres, copy_rows, fetch
+from fxflow.db.postgres import Postgres, copy_rows, fetch
 
 if TYPE_CHECKING:
     import pyarrow as pa

@@ -14,9 +14,9 @@ from fxflow.cli.messages import Saying, handling, log, say
 from fxflow.errors import InputError
 from fxflow.files.date_spellings import Order
 from fxflow.files.numbers import Mark
-from fxflow.jobs.import_sheet import Sheet, report, require_not_ours
-from fxflow.jobs.import_sheet.loading import Mode, Stored, Target
 from fxflow.settings import Settings, load_settings
+from fxflow.sheets import Sheet, report, require_not_ours
+from fxflow.sheets.loading import Mode, Stored, Target
 
 DB_CONFIG = Path("db.json")
 SERVICE_ACCOUNT = Path("service-account.json")

@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING, Any
 
 import pyarrow.parquet as pq
 
-from fxflow.destinations.protocol import Dialect, StandardCatalog
-from fxflow.postgres import Postgres, copy_rows, fetch
+from fxflow.db.postgres import Postgres, copy_rows, fetch
+from fxflow.sheets.destinations.protocol import Dialect, StandardCatalog
 
 if TYPE_CHECKING:
     import psycopg

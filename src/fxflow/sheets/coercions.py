@@ -18,7 +18,7 @@ from fxflow.files.dates import date_column
 from fxflow.files.numbers import Mark, number_column
 from fxflow.files.signs import meanings
 from fxflow.files.table import Table
-from fxflow.jobs.import_sheet.keys import usual_key
+from fxflow.sheets.keys import usual_key
 
 log = logging.getLogger(__name__)
 

@@ -14,7 +14,7 @@ from fxflow.files.header import HeaderSearch
 from fxflow.files.spool import Spool
 from fxflow.files.table import Chunk, Table, numbered
 from fxflow.gcp.worksheet import EditedError, Worksheet
-from fxflow.jobs.import_sheet.coercions import Columns, Kind
+from fxflow.sheets.coercions import Columns, Kind
 
 MILLISECONDS_A_DAY = 86_400_000
 LAST_SERIAL = 2_958_465

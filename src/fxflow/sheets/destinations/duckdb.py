@@ -3,9 +3,9 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from fxflow.destinations.protocol import Dialect, StandardCatalog
 from fxflow.errors import InputError
 from fxflow.settings import Settings
+from fxflow.sheets.destinations.protocol import Dialect, StandardCatalog
 from fxflow.warehouses.duckdb import DuckDbWarehouse
 from fxflow.warehouses.duckdb_session import Session
 

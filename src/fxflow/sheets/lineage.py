@@ -12,8 +12,8 @@ from typing import Any
 
 from fxflow.errors import InputError
 from fxflow.files.table import Table
-from fxflow.jobs.import_sheet.keys import keys_for, literal_key, usual_key
-from fxflow.jobs.import_sheet.rows import kept_columns, letters
+from fxflow.sheets.keys import keys_for, literal_key, usual_key
+from fxflow.sheets.rows import kept_columns, letters
 
 COMPARED_ROWS = 500
 

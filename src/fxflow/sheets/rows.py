@@ -15,7 +15,7 @@ from fxflow.errors import InputError
 from fxflow.files.cells import Array, joined, may_hold
 from fxflow.files.table import Chunk, Table
 from fxflow.files.threads import in_parallel
-from fxflow.jobs.import_sheet.coercions import Conventions, Kind, as_string, encoder
+from fxflow.sheets.coercions import Conventions, Kind, as_string, encoder
 
 SCHEMA = pa.schema(
     {

@@ -8,8 +8,8 @@ from uuid import uuid4
 
 from pydantic import SecretStr
 
-from fxflow.destinations.protocol import Dialect, StandardCatalog
 from fxflow.errors import InputError, WarehouseError, missing_extra
+from fxflow.sheets.destinations.protocol import Dialect, StandardCatalog
 
 
 class SnowflakeDestination:

@@ -16,13 +16,13 @@ from fxflow.files.header import HeaderSearch, is_labels
 from fxflow.files.numbers import Mark
 from fxflow.files.reading import read_table
 from fxflow.files.table import Table
-from fxflow.jobs.import_sheet.coercions import Columns, Conventions, kinds_by_position
-from fxflow.jobs.import_sheet.keys import usual_key
-from fxflow.jobs.import_sheet.lineage import Lineage, Past
-from fxflow.jobs.import_sheet.loading import Loaded, Target
-from fxflow.jobs.import_sheet.rows import Rows, require_no_nul, require_no_slipped_cells, write_rows
 from fxflow.pairs import summary
 from fxflow.settings import Settings
+from fxflow.sheets.coercions import Columns, Conventions, kinds_by_position
+from fxflow.sheets.keys import usual_key
+from fxflow.sheets.lineage import Lineage, Past
+from fxflow.sheets.loading import Loaded, Target
+from fxflow.sheets.rows import Rows, require_no_nul, require_no_slipped_cells, write_rows
 from fxflow.warehouses.inventory import own_objects
 
 log = logging.getLogger(__name__)
@@ -64,7 +64,7 @@ class Sheet:
 
         imported_at = datetime.now(UTC)
         if GOOGLE_SHEET.fullmatch(self.where) and not Path(self.where[:255]).exists():
-            from fxflow.jobs.import_sheet.google_sheet import read_still
+            from fxflow.sheets.google_sheet import read_still
 
             worksheet = wiring.worksheet(settings, self.where, self.worksheet)
             table, columns = read_still(worksheet, search, lambda tab: settle(tab, tab.header))

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     import psycopg
     import pyarrow as pa
 
-    from fxflow.postgres_connection import WatchedConnection
+    from fxflow.db.postgres_connection import WatchedConnection
 
 # libpq reads a bare @ or / in a password as the start of the host, and then quotes it in errors.
 WELL_FORMED = re.compile(r"postgres(ql)?://([^@/]*@)?[^@/]*(/[^@?]*)?(\?.*)?")
@@ -108,7 +108,7 @@ class Postgres:
     def _connect(self, patience: float) -> "WatchedConnection":
         from psycopg import IsolationLevel
 
-        from fxflow.postgres_connection import WatchedConnection
+        from fxflow.db.postgres_connection import WatchedConnection
 
         connection = WatchedConnection.connect(
             **self._parts, client_encoding="UTF8", prepare_threshold=None

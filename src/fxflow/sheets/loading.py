@@ -9,12 +9,12 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any, Literal
 
-from fxflow.destinations.protocol import Connection, Destination
 from fxflow.errors import InputError, WarehouseError
-from fxflow.jobs.import_sheet import record
-from fxflow.jobs.import_sheet.lineage import COMPARED_ROWS, Headers, Past
-from fxflow.jobs.import_sheet.record import NEVER, Record, RecordTable
-from fxflow.jobs.import_sheet.rows import SCHEMA, Rows
+from fxflow.sheets import record
+from fxflow.sheets.destinations.protocol import Connection, Destination
+from fxflow.sheets.lineage import COMPARED_ROWS, Headers, Past
+from fxflow.sheets.record import NEVER, Record, RecordTable
+from fxflow.sheets.rows import SCHEMA, Rows
 
 log = logging.getLogger(__name__)
 

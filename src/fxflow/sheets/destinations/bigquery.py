@@ -3,10 +3,10 @@ from contextlib import AbstractContextManager, ExitStack, contextmanager
 from pathlib import Path
 from typing import Any
 
-from fxflow.destinations.protocol import Dialect
 from fxflow.gcp.account import Account
 from fxflow.gcp.bigquery import BigQuery
 from fxflow.settings import Settings
+from fxflow.sheets.destinations.protocol import Dialect
 
 STAGED = {"source": "STRING", "imported_at": "TIMESTAMP", "data": "STRING", "row_number": "INT64"}
 

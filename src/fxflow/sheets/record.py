@@ -5,9 +5,9 @@ from dataclasses import dataclass, field
 from datetime import UTC, datetime, timedelta
 from urllib.parse import parse_qsl, urlencode
 
-from fxflow.destinations.protocol import Connection, Dialect
 from fxflow.errors import WarehouseError
-from fxflow.jobs.import_sheet.lineage import Headers
+from fxflow.sheets.destinations.protocol import Connection, Dialect
+from fxflow.sheets.lineage import Headers
 
 SUFFIX = "_fxflow"
 COLUMNS = ["imported_at", "emptied_at", "headers", "former_headers"]

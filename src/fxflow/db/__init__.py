@@ -1,0 +1,1 @@
+"""Connections to databases, which rates, sheets and bars share."""
