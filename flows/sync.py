@@ -11,11 +11,11 @@ from fxflow.flows.fan_out import backfill_in_shares
 from fxflow.flows.incremental_delta import incremental_delta
 from fxflow.flows.naming import named_after_pairs
 from fxflow.flows.snapshot_history import snapshot_history
-from fxflow.jobs.sync import Request
-from fxflow.outcomes import Outcome, SyncFailedError
-from fxflow.pairs import parse_pairs
-from fxflow.plan import DEFAULT_START
-from fxflow.sources.protocol import SheetSource
+from fxflow.fx.pairs import parse_pairs
+from fxflow.fx.sources.protocol import SheetSource
+from fxflow.fx.sync.outcomes import Outcome, SyncFailedError
+from fxflow.fx.sync.plan import DEFAULT_START
+from fxflow.fx.sync.run import Request
 from fxflow.tasks.rates import RefusedError, plan, publish, tidy_sheet
 from fxflow.tasks.reporting import report, with_progress
 from fxflow.tasks.runs import free_lease, leased_sync

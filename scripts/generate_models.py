@@ -11,7 +11,7 @@ from scripts.dataform_cli import compile_project
 from scripts.macros import Macro, macro
 from scripts.transpile import PROJECT, SCHEMAS, parsed, transpile
 
-WAREHOUSES = Path(__file__).parents[1] / "src/fxflow/warehouses"
+WAREHOUSES = Path(__file__).parents[1] / "src/fxflow/fx/store"
 TARGET = WAREHOUSES / "duckdb_models.toml"
 HEADER = "# Generated from dataform/ by `uv run python -m scripts.generate_models`. Do not edit.\n"
 

@@ -12,7 +12,7 @@ from sqlglot import exp
 
 from scripts.transpile import as_duckdb
 
-EXACT_UNITS = Path(__file__).parents[1] / "src/fxflow/warehouses/exact_units.sql"
+EXACT_UNITS = Path(__file__).parents[1] / "src/fxflow/fx/store/exact_units.sql"
 UNITS_AS_DECIMAL = "  * ('1' || repeat('0', 18 - places))::DECIMAL(38, 0) * 0.000000000000000001"
 
 # A macro cannot ask which database it is in. Where its table is not in the caller's, the file has

@@ -5,8 +5,8 @@ from typing import Any
 from prefect.client.schemas import State
 
 from fxflow.errors import SourceError
-from fxflow.pairs import Pair, summary
-from fxflow.sources.protocol import SheetSource
+from fxflow.fx.pairs import Pair, summary
+from fxflow.fx.sources.protocol import SheetSource
 from fxflow.tasks.runs import running
 from fxflow.tasks.step import step
 

@@ -13,8 +13,8 @@ from prefect.artifacts import (
 )
 from prefect.events import emit_event
 
-from fxflow.jobs.sync import Sync
-from fxflow.outcomes import Outcome, SyncFailedError, total
+from fxflow.fx.sync.outcomes import Outcome, SyncFailedError, total
+from fxflow.fx.sync.run import Sync
 
 T = TypeVar("T", bound=Sequence[str])
 

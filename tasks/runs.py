@@ -8,8 +8,8 @@ from prefect.runtime import flow_run
 
 from fxflow import wiring
 from fxflow.errors import FxflowError
-from fxflow.jobs.sync import Request, Sync
-from fxflow.state.lease import Lease, free
+from fxflow.fx.state.lease import Lease, free
+from fxflow.fx.sync.run import Request, Sync
 from fxflow.tasks.disk import require_lasting_disk
 from fxflow.tasks.reporting import report
 from fxflow.tasks.settings import flow_settings, run_settings

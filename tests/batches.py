@@ -3,10 +3,10 @@
 from datetime import date
 from decimal import Decimal
 
-from fxflow.batch import Batch
 from fxflow.days import Window
-from fxflow.pairs import Pair
-from fxflow.replies import Checked
+from fxflow.fx.pairs import Pair
+from fxflow.fx.sync.batch import Batch
+from fxflow.fx.sync.replies import Checked
 
 
 def day(text):

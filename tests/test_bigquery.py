@@ -8,8 +8,8 @@ import grpc
 import pytest
 
 from fxflow import days, wiring
+from fxflow.fx.state.protocol import CONFIGURATION, PAIRS
 from fxflow.settings import Settings
-from fxflow.state.protocol import CONFIGURATION, PAIRS
 from tests.batches import batch, series
 
 SYNC = "--pairs EURUSD"

@@ -20,7 +20,7 @@ import fxflow
 from fxflow import wiring
 from fxflow.currencies import minor_units, parse_currency
 from fxflow.files import delimited
-from fxflow.jobs.convert.money import Money
+from fxflow.fx.pricing.money import Money
 from fxflow.settings import Settings
 from tests.batches import batch, series
 from tests.user import User

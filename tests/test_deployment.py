@@ -13,8 +13,8 @@ import yaml
 from tenacity import Retrying, retry_if_result, stop_after_delay, wait_fixed
 
 from fxflow import days, wiring
+from fxflow.fx.state.protocol import LEASE
 from fxflow.settings import Settings
-from fxflow.state.protocol import LEASE
 from tests.standins import google as google_standins
 from tests.standins.market import Market
 from tests.standins.prefect_server import PrefectApi, background, prefect_server

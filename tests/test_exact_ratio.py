@@ -9,7 +9,7 @@ import pytest
 from hypothesis import assume, example, given, settings
 from hypothesis import strategies as st
 
-from fxflow.warehouses.models import models
+from fxflow.fx.store.models import models
 
 
 @pytest.fixture(scope="module")

@@ -8,8 +8,8 @@ import pytest
 
 from fxflow import wiring
 from fxflow.formats import FORMAT_VERSION, KEY
+from fxflow.fx.state.protocol import CONFIGURATION
 from fxflow.settings import Settings
-from fxflow.state.protocol import CONFIGURATION
 from tests.batches import batch, series
 from tests.user import ROOT
 

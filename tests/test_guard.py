@@ -6,8 +6,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from fxflow.guard import Guard
-from fxflow.replies import Hold
+from fxflow.fx.sync.guard import Guard
+from fxflow.fx.sync.replies import Hold
 from tests.batches import day, series
 
 

@@ -3,11 +3,11 @@ from datetime import date
 from hypothesis import given
 from hypothesis import strategies as st
 
-from fxflow.coverage import Coverage
 from fxflow.days import Window
-from fxflow.pairs import Pair
-from fxflow.plan import LEAD_IN, plan
-from fxflow.publishers import ECB, GOOGLEFINANCE
+from fxflow.fx.coverage import Coverage
+from fxflow.fx.pairs import Pair
+from fxflow.fx.publishers import ECB, GOOGLEFINANCE
+from fxflow.fx.sync.plan import LEAD_IN, plan
 
 TODAY = date(2024, 3, 15)
 EURUSD, EURJPY, USDJPY = Pair("EUR", "USD"), Pair("EUR", "JPY"), Pair("USD", "JPY")

@@ -40,11 +40,11 @@ def test_running_twice_changes_nothing(user, path):
 @pytest.mark.parametrize(
     ("path", "step"),
     [
-        ("ecb", "fxflow.state.lease:Lease.__enter__:1"),
-        ("ecb", "fxflow.jobs.sync:Sync.check:1"),
-        ("ecb", "fxflow.warehouses.duckdb_session:Session._build:9"),
-        ("ecb", "fxflow.warehouses.duckdb:DuckDbWarehouse.publish:1"),
-        ("ecb", "fxflow.jobs.sync:Sync.record:1"),
+        ("ecb", "fxflow.fx.state.lease:Lease.__enter__:1"),
+        ("ecb", "fxflow.fx.sync.run:Sync.check:1"),
+        ("ecb", "fxflow.fx.store.duckdb_session:Session._build:9"),
+        ("ecb", "fxflow.fx.store.duckdb:DuckDbWarehouse.publish:1"),
+        ("ecb", "fxflow.fx.sync.run:Sync.record:1"),
         ("cloud", "fxflow.gcp.sheets:Sheets.update:1"),
         ("cloud", "fxflow.gcp.dataform:Dataform._call:9"),
         ("cloud", "fxflow.gcp.dataform:Dataform._start:1"),

@@ -7,11 +7,11 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from fxflow import wiring
-from fxflow.jobs.sync import Request, Sync
-from fxflow.pairs import Pair, parse_pairs
+from fxflow.fx.pairs import Pair, parse_pairs
+from fxflow.fx.state.lease import Lease
+from fxflow.fx.store import replay
+from fxflow.fx.sync.run import Request, Sync
 from fxflow.settings import Settings
-from fxflow.state.lease import Lease
-from fxflow.warehouses import replay
 from tests.batches import batch, series
 from tests.user import published
 

@@ -3,11 +3,11 @@ from decimal import Decimal
 
 import pytest
 
-from fxflow.coverage import Coverage
 from fxflow.days import Window
-from fxflow.pairs import Pair
-from fxflow.plan import Fetch
-from fxflow.replies import Reply, check
+from fxflow.fx.coverage import Coverage
+from fxflow.fx.pairs import Pair
+from fxflow.fx.sync.plan import Fetch
+from fxflow.fx.sync.replies import Reply, check
 
 
 def march(day):

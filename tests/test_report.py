@@ -4,8 +4,8 @@ from datetime import date
 from playwright.sync_api import sync_playwright
 
 from fxflow import wiring
+from fxflow.fx.state.protocol import PAIRS
 from fxflow.settings import Settings
-from fxflow.state.protocol import PAIRS
 from tests.installed import require
 
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-quic"]

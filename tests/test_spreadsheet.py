@@ -5,8 +5,8 @@ import json
 import pytest
 
 from fxflow import wiring
+from fxflow.fx.state.protocol import CONFIGURATION
 from fxflow.settings import Settings
-from fxflow.state.protocol import CONFIGURATION
 from tests.standins.google import EMAIL
 
 OURS = {"HIDDEN_RATES_HISTORY", "RATES_HISTORY", "PREV_DAY_RATES", "CURRENT_RATES"}

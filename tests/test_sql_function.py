@@ -10,8 +10,8 @@ import pytest
 
 import fxflow
 from fxflow import wiring
+from fxflow.fx.store.models import models
 from fxflow.settings import Settings
-from fxflow.warehouses.models import models
 from tests.batches import batch, series
 
 RATES = batch(series("EURJPY", {"03-01": "162.82"}), series("EURGBP", {"03-01": "0.85588"}))

@@ -11,7 +11,7 @@ from google.api_core.exceptions import BadRequest, Forbidden, NotFound
 from google.cloud import bigquery, dataform_v1
 from google.oauth2.credentials import Credentials
 
-from fxflow.batch import COLUMNS
+from fxflow.fx.sync.batch import COLUMNS
 from scripts.dataform_cli import PROJECT
 from tests.batches import batch, series
 from tests.standins.bigquery import BigQuery

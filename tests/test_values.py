@@ -4,8 +4,8 @@ import pytest
 
 from fxflow.currencies import minor_units, parse_currency
 from fxflow.errors import InputError
-from fxflow.pairs import Pair, parse_pair, parse_pairs
-from fxflow.publishers import ECB, GOOGLEFINANCE
+from fxflow.fx.pairs import Pair, parse_pair, parse_pairs
+from fxflow.fx.publishers import ECB, GOOGLEFINANCE
 from tests.standins.market import real_history
 
 EURUSD = Pair("EUR", "USD")

@@ -19,7 +19,7 @@ module.exports = {
   // Day 0 was a Thursday.
   isWeekend: (day) => `MOD(UNIX_DATE(${day}), 7) IN (2, 3)`,
 
-  // As in src/fxflow/guard.py, which screens every rate but the live one.
+  // As in src/fxflow/fx/sync/guard.py, which screens every rate but the live one.
   largestMove: 0.25,
 
   // By year: one BigQuery job may write 4,000 partitions, fewer than the days since 2015.

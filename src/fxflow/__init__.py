@@ -7,8 +7,8 @@ from fxflow.errors import FxflowError, InputError, NoRateError
 
 if TYPE_CHECKING:
     from fxflow.api import periods, rate, rates, revisions
-    from fxflow.jobs.convert import convert
-    from fxflow.jobs.lookup import Rate
+    from fxflow.fx.queries.lookup import Rate
+    from fxflow.ledgers import convert
 
 __all__ = [
     "FxflowError",
@@ -27,6 +27,4 @@ def __getattr__(name: str) -> object:
     # Imported on first use, so that each command loads only what it needs.
     if name not in __all__:
         raise AttributeError(f"module 'fxflow' has no attribute {name!r}")
-    return getattr(
-        import_module("fxflow.jobs.convert" if name == "convert" else "fxflow.api"), name
-    )
+    return getattr(import_module("fxflow.ledgers" if name == "convert" else "fxflow.api"), name)

@@ -12,8 +12,8 @@ from fxflow import days, wiring
 from fxflow.currencies import parse_unit
 from fxflow.days import Window, parse_day, parse_moment, parse_past_day
 from fxflow.errors import InputError
-from fxflow.jobs.lookup import Lookup, Rate
-from fxflow.pairs import Pair, halves, parse_pair
+from fxflow.fx.pairs import Pair, halves, parse_pair
+from fxflow.fx.queries.lookup import Lookup, Rate
 from fxflow.settings import load_settings
 
 if TYPE_CHECKING:

@@ -10,12 +10,12 @@ if TYPE_CHECKING:
     from fxflow.bars.store import BarStore
     from fxflow.bars.yahoo import Yahoo
     from fxflow.db.postgres import Postgres
+    from fxflow.fx.sources.protocol import Source
+    from fxflow.fx.state.protocol import Documents
+    from fxflow.fx.store.protocol import Warehouse
     from fxflow.gcp.account import Account
     from fxflow.gcp.worksheet import Worksheet
     from fxflow.sheets.destinations.protocol import Destination
-    from fxflow.sources.protocol import Source
-    from fxflow.state.protocol import Documents
-    from fxflow.warehouses.protocol import Warehouse
 
 
 @cache
@@ -27,7 +27,7 @@ def account(settings: Settings) -> "Account":
 
 def source(settings: Settings, *, offline: bool = False) -> "Source":
     if settings.source == "ecb":
-        from fxflow.sources.ecb import EcbSource
+        from fxflow.fx.sources.ecb import EcbSource
 
         return EcbSource(settings, offline=offline)
     if offline:
@@ -35,17 +35,17 @@ def source(settings: Settings, *, offline: bool = False) -> "Source":
             "--offline reads the ECB's history, but the source is googlefinance. Leave it out, or "
             "set FXFLOW_SOURCE=ecb."
         )
-    from fxflow.sources.googlefinance.source import GoogleFinanceSource
+    from fxflow.fx.sources.googlefinance.source import GoogleFinanceSource
 
     return GoogleFinanceSource(settings, account(settings))
 
 
 def warehouse(settings: Settings) -> "Warehouse":
     if settings.warehouse == "bigquery":
-        from fxflow.warehouses.bigquery import BigQueryWarehouse
+        from fxflow.fx.store.bigquery import BigQueryWarehouse
 
         return BigQueryWarehouse(settings, account(settings))
-    from fxflow.warehouses.duckdb import DuckDbWarehouse
+    from fxflow.fx.store.duckdb import DuckDbWarehouse
 
     return DuckDbWarehouse(settings)
 
@@ -53,10 +53,10 @@ def warehouse(settings: Settings) -> "Warehouse":
 def documents(settings: Settings) -> "Documents":
     """State follows the warehouse."""
     if settings.warehouse == "bigquery":
-        from fxflow.state.firestore import FirestoreDocuments
+        from fxflow.fx.state.firestore import FirestoreDocuments
 
         return FirestoreDocuments(settings, account(settings))
-    from fxflow.state.sqlite import SqliteDocuments
+    from fxflow.fx.state.sqlite import SqliteDocuments
 
     return SqliteDocuments(settings.home / "state.sqlite", settings.lock_wait)
 

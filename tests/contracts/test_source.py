@@ -5,11 +5,11 @@ import pytest
 
 from fxflow import wiring
 from fxflow.days import Window
-from fxflow.pairs import Pair
-from fxflow.plan import Fetch
-from fxflow.replies import Refusal, check
+from fxflow.fx.pairs import Pair
+from fxflow.fx.sources.protocol import Claim, SheetSource
+from fxflow.fx.sync.plan import Fetch
+from fxflow.fx.sync.replies import Refusal, check
 from fxflow.settings import Settings
-from fxflow.sources.protocol import Claim, SheetSource
 
 EURUSD, EURINR, EURAED = (Pair("EUR", code) for code in ("USD", "INR", "AED"))
 FEBRUARY = Window(date(2024, 2, 1), date(2024, 2, 29))

@@ -8,10 +8,10 @@ import pytest
 from fxflow import wiring
 from fxflow.currencies import minor_units
 from fxflow.errors import InputError, LeaseError
-from fxflow.pairs import Pair
-from fxflow.state.lease import Lease
-from fxflow.state.protocol import CONFIGURATION, LEASE, PAIRS
-from fxflow.state.tracking import Tracking, recording
+from fxflow.fx.pairs import Pair
+from fxflow.fx.state.lease import Lease
+from fxflow.fx.state.protocol import CONFIGURATION, LEASE, PAIRS
+from fxflow.fx.state.tracking import Tracking, recording
 
 USDEUR, GBPEUR = Pair("USD", "EUR"), Pair("GBP", "EUR")
 DEFAULT = date(2015, 1, 1)

@@ -6,10 +6,10 @@ import pytest
 from fxflow import wiring
 from fxflow.days import Window
 from fxflow.errors import InputError, LeaseError, NoRateError, WarehouseError
-from fxflow.jobs.lookup import Lookup
-from fxflow.outcomes import Counts
-from fxflow.pairs import Pair
-from fxflow.warehouses.inventory import inventory
+from fxflow.fx.pairs import Pair
+from fxflow.fx.queries.lookup import Lookup
+from fxflow.fx.store.inventory import inventory
+from fxflow.fx.sync.outcomes import Counts
 from tests.batches import batch, day, series
 from tests.user import published
 

@@ -7,9 +7,9 @@ from grpc import StatusCode
 
 from fxflow import wiring
 from fxflow.errors import StateError
+from fxflow.fx.state.lease import Lease
+from fxflow.fx.state.protocol import LEASE
 from fxflow.settings import Settings
-from fxflow.state.lease import Lease
-from fxflow.state.protocol import LEASE
 from tests.standins.firestore import Firestore
 
 

@@ -2,9 +2,9 @@
 
 import threading
 
-from fxflow.jobs.sync import Sync
-from fxflow.state.lease import Lease
-from fxflow.state.protocol import LEASE
+from fxflow.fx.state.lease import Lease
+from fxflow.fx.state.protocol import LEASE
+from fxflow.fx.sync.run import Sync
 from tests.faults.sample import scenarios
 from tests.faults.scenarios import SCENARIOS
 

@@ -3,8 +3,8 @@ from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
 from fxflow.bars.store import Run
+from fxflow.fx.store.duckdb import DuckDbWarehouse
 from fxflow.settings import Settings
-from fxflow.warehouses.duckdb import DuckDbWarehouse
 
 if TYPE_CHECKING:
     import pyarrow as pa

@@ -9,9 +9,9 @@ from fxflow.cli.messages import say
 from fxflow.cli.options import First, Last, Pairs
 from fxflow.cli.output import Format, print_rows, text
 from fxflow.days import parse_past_day
-from fxflow.jobs import accept as accepting
-from fxflow.jobs.check import Finding, findings
-from fxflow.pairs import parse_pair, parse_pairs
+from fxflow.fx.pairs import parse_pair, parse_pairs
+from fxflow.fx.queries.check import Finding, findings
+from fxflow.fx.sync import accept as accepting
 from fxflow.settings import load_settings
 
 

@@ -4,9 +4,9 @@ from typing import Annotated, Literal
 
 from cyclopts import Parameter
 
+from fxflow import ledgers as job
 from fxflow.cli.messages import say
 from fxflow.cli.options import KnownAt
-from fxflow.jobs import convert as job
 
 
 def convert(

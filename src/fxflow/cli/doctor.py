@@ -1,4 +1,4 @@
-from fxflow.jobs.doctor import examine
+from fxflow.doctor import examine
 from fxflow.settings import load_settings
 
 

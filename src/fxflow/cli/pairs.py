@@ -5,9 +5,9 @@ from fxflow.cli.messages import say
 from fxflow.cli.output import Format, print_rows
 from fxflow.days import parse_past_day
 from fxflow.errors import InputError
-from fxflow.pairs import Pair, parse_pairs, summary
+from fxflow.fx.pairs import Pair, parse_pairs, summary
+from fxflow.fx.state.tracking import Tracking
 from fxflow.settings import load_settings
-from fxflow.state.tracking import Tracking
 
 app = App(name="pairs", help="Choose the currency pairs to track.")
 

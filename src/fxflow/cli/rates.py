@@ -6,7 +6,7 @@ from fxflow.cli.messages import say
 from fxflow.cli.options import First, KnownAt, Last
 from fxflow.cli.output import Format, print_rows
 from fxflow.days import DAY, Window
-from fxflow.pairs import parse_pair
+from fxflow.fx.pairs import parse_pair
 
 
 def rate(

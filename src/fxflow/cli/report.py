@@ -7,8 +7,8 @@ from fxflow.cli.messages import say
 from fxflow.cli.options import Pairs
 from fxflow.errors import InputError
 from fxflow.files.writing import replacing
-from fxflow.jobs.report import page
-from fxflow.pairs import parse_pairs
+from fxflow.fx.pairs import parse_pairs
+from fxflow.fx.queries.report import page
 from fxflow.settings import load_settings
 
 

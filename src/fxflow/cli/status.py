@@ -3,7 +3,7 @@ from dataclasses import fields
 from fxflow.cli.options import BarsInto
 from fxflow.cli.output import Format, print_rows
 from fxflow.errors import StateError
-from fxflow.jobs.status import Standing, bar_standings, last_tracked, standings
+from fxflow.fx.queries.status import Standing, bar_standings, last_tracked, standings
 from fxflow.settings import load_settings
 
 

@@ -16,14 +16,14 @@ from fxflow.files.header import HeaderSearch, is_labels
 from fxflow.files.numbers import Mark
 from fxflow.files.reading import read_table
 from fxflow.files.table import Table
-from fxflow.pairs import summary
+from fxflow.fx.pairs import summary
+from fxflow.fx.store.inventory import own_objects
 from fxflow.settings import Settings
 from fxflow.sheets.coercions import Columns, Conventions, kinds_by_position
 from fxflow.sheets.keys import usual_key
 from fxflow.sheets.lineage import Lineage, Past
 from fxflow.sheets.loading import Loaded, Target
 from fxflow.sheets.rows import Rows, require_no_nul, require_no_slipped_cells, write_rows
-from fxflow.warehouses.inventory import own_objects
 
 log = logging.getLogger(__name__)
 

@@ -4,10 +4,10 @@ from pathlib import Path
 from typing import Any
 
 from fxflow.errors import InputError
+from fxflow.fx.store.duckdb import DuckDbWarehouse
+from fxflow.fx.store.duckdb_session import Session
 from fxflow.settings import Settings
 from fxflow.sheets.destinations.protocol import Dialect, StandardCatalog
-from fxflow.warehouses.duckdb import DuckDbWarehouse
-from fxflow.warehouses.duckdb_session import Session
 
 
 class DuckDbDestination:

@@ -1,0 +1,1 @@
+"""Exchange rates: fetching, storing and reading them."""

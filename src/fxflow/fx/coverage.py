@@ -1,0 +1,50 @@
+"""Coverage: the range that was asked of the source and answered."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from datetime import date, timedelta
+
+from fxflow.days import Window
+from fxflow.fx.pairs import Pair
+
+# A shorter silence may be a damaged reply, so those days are asked for again.
+RETIRED_AFTER = timedelta(days=30)
+
+
+def is_retired(last_observed: date | None, answered_through: date) -> bool:
+    return last_observed is None or answered_through - last_observed > RETIRED_AFTER
+
+
+@dataclass(frozen=True)
+class Coverage:
+    window: Window
+    first_observed: date | None = None
+    last_observed: date | None = None
+    #: Runs of days, up to the last observation, on which a rate was due and none is stored.
+    gaps: Sequence[Window] = ()
+    #: How many syncs have made or extended it.
+    extensions: int = 0
+
+    @property
+    def is_retired(self) -> bool:
+        return is_retired(self.last_observed, self.window.end)
+
+
+def shared_window(series: Iterable[Pair], coverage: Mapping[Pair, Coverage]) -> Window | None:
+    """The days that all of these series cover."""
+    shared: Window | None = Window(date.min, date.max)
+    for each in series:
+        if shared is None or each not in coverage:
+            return None
+        shared = shared.overlap(coverage[each].window)
+    return shared
+
+
+def retirement(series: Iterable[Pair], coverage: Mapping[Pair, Coverage]) -> str:
+    """Says which of these series are no longer published, if any."""
+    return "; ".join(
+        f"{each.quote} is retired: "
+        + (f"last rate {known.last_observed}" if known.last_observed else "no rates in this range")
+        for each in series
+        if (known := coverage.get(each)) and known.is_retired
+    )

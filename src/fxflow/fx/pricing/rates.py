@@ -1,0 +1,125 @@
+"""Every rate that a ledger needs, read from the warehouse in two queries."""
+
+from collections.abc import Collection, Mapping, Sequence
+from contextlib import suppress
+from datetime import date
+from functools import cache
+from pathlib import Path
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from fxflow import days
+from fxflow.days import Window
+from fxflow.errors import MissingObjectError
+from fxflow.files.cells import Array, Cells, PickedCells
+from fxflow.fx.missing import TOO_OLD, Routes
+from fxflow.fx.pairs import Pair
+from fxflow.fx.pricing.basis import Basis
+from fxflow.fx.queries.lookup import Rate
+from fxflow.fx.store import replay
+from fxflow.fx.store.inventory import routes_of
+from fxflow.fx.store.protocol import Warehouse
+
+EXACT = pa.decimal128(38, 18)
+LEGS = ("factor_1", "factor_2", "divisor_1", "divisor_2")
+TYPES: dict[str, pa.DataType] = {
+    "currency_from": pa.string(),
+    "date": pa.date32(),
+    "rate": EXACT,
+    "rate_date": pa.date32(),
+    "source": pa.string(),
+    **dict.fromkeys(LEGS, EXACT),
+}
+SCHEMA = pa.schema(TYPES)
+CURRENCY_SLOTS = 512
+
+
+def keys(days: Array, currencies: Array) -> Array:
+    """One number for each day and currency, which is quick to look up."""
+    return pc.add(pc.multiply(days.cast(pa.int32()), pa.scalar(CURRENCY_SLOTS)), currencies)
+
+
+class Rates:
+    def __init__(
+        self, warehouse: Warehouse, basis: Basis, currencies: Sequence[str], used: Collection[date]
+    ) -> None:
+        self._basis = basis
+        self._currencies = currencies
+        past = [day for day in used if days.EARLIEST <= day <= days.today()]
+        starts = {day: basis.span(day).start for day in past}
+        stored, self._routes = _read(warehouse, basis, currencies, starts.values())
+        # A currency needs no stored rate to itself, on any day.
+        self._days = pa.array(list(used), pa.date32())
+        self._starts = pa.array([starts.get(day, day) for day in used], pa.date32())
+        rows = pa.concat_tables([stored, self._same_currency(used, starts)])
+        self.rows = {name: rows[name].combine_chunks() for name in SCHEMA.names}
+        positions = pc.index_in(self.rows["currency_from"], pa.array(currencies, pa.string()))
+        self._keys = keys(self.rows["date"], positions)
+        self._shown = [Cells(self.rows[name]) for name in ("rate", "rate_date", "source")]
+        self._shown[0].text = pc.utf8_rtrim(pc.utf8_rtrim(self._shown[0].text, "0"), ".")
+        self.why_none = cache(self._why_none)
+
+    def find(self, days: Array, currencies: Array) -> Array:
+        """Each entry's position in `rows`, or null."""
+        if self._basis.kind != "spot":
+            days = self._starts.take(pc.index_in(days, self._days))
+        return pc.index_in(keys(days, currencies), self._keys)
+
+    def shown(self, found: Array) -> list[Cells]:
+        """The rate, its date and its source."""
+        return [PickedCells(cells, found) for cells in self._shown]
+
+    def _same_currency(self, used: Collection[date], starts: Mapping[date, date]) -> pa.Table:
+        basis = self._basis
+        ends = {starts.get(day, day): basis.span(day).end if day in starts else day for day in used}
+        rows = [
+            vars(Rate.to_itself(end))
+            | dict.fromkeys(LEGS, 1)
+            | {"currency_from": basis.target, "date": start}
+            for start, end in (ends.items() if basis.target in self._currencies else ())
+        ]
+        return pa.Table.from_pylist(rows, SCHEMA)
+
+    def _why_none(self, key: int) -> str:
+        basis = self._basis
+        number, position = divmod(key, CURRENCY_SLOTS)
+        day, pair = (
+            days.EARLIEST + number * days.DAY,
+            Pair(self._currencies[position], basis.target),
+        )
+        if not days.EARLIEST <= day <= days.today():
+            return f"{day} is {'too early' if day < days.EARLIEST else 'in the future'}."
+        span = basis.span(day)
+        wanted = f"rate on {day}" if basis.kind == "spot" else f"{basis.kind} rate for {span}"
+        if basis.known_at:
+            return f"No {pair} {wanted} was known at {basis.known_at:%Y-%m-%d %H:%M:%S %Z}."
+        if basis.kind == "spot" and day == days.today() and self._routes.coverage:
+            wanted = f"final {wanted}"
+        if basis.kind == "spot" or pair not in self._routes.legs:
+            return f"No {pair} {wanted}: {self._routes.reason(pair, span)}"
+        # A period usually lacks one of its ends, which then has a reason of its own.
+        ends = (self._routes.reason(pair, Window(day, day)) for day in (span.end, span.start))
+        why = next((each for each in ends if each != TOO_OLD), "a day in it has no rate.")
+        return f"No {pair} {wanted}, as the {basis.length} is not complete: {why}"
+
+
+def _read(
+    warehouse: Warehouse, basis: Basis, currencies: Sequence[str], starts: Collection[date]
+) -> tuple[pa.Table, Routes]:
+    foreign = [code for code in currencies if code != basis.target]
+    if foreign and starts:
+        # The codes are all known ones. As literals, they narrow the views before those are built.
+        sql = Path(__file__).with_name(f"{basis.kind}.sql").read_text()
+        sql = sql.replace("{currencies}", ", ".join(f"'{code}'" for code in foreign))
+        pairs = [Pair(code, basis.target) for code in foreign]
+        about: dict[str, object] = {"target": basis.target}
+        about |= {"first": min(starts), "last": max(starts)}
+        if basis.kind != "spot":
+            about |= {"length": basis.length, "year_starts": basis.year_starts}
+        with (
+            suppress(MissingObjectError),
+            replay.reading(warehouse, basis.known_at, [*foreign, basis.target]) as reader,
+        ):
+            return reader.arrow(sql, **about).cast(SCHEMA), routes_of(reader, pairs)
+    return SCHEMA.empty_table(), Routes()

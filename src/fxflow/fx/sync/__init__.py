@@ -1,0 +1,1 @@
+"""Bringing the stored rates up to date."""

@@ -1,0 +1,55 @@
+"""What a sync did for each pair."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from fxflow.days import Window
+from fxflow.errors import FxflowError
+from fxflow.fx.pairs import Pair, summary
+
+
+class Counts(NamedTuple):
+    added: int = 0
+    revised: int = 0
+    unchanged: int = 0
+
+
+@dataclass(frozen=True)
+class Outcome:
+    pair: Pair
+    covered: Window | None
+    #: By stored series. Crosses share series, so add these up with `total`.
+    counts: Mapping[Pair, Counts]
+    error: str = ""
+    note: str = ""
+
+    def row(self) -> dict[str, object]:
+        return {
+            "pair": str(self.pair),
+            "covered_from": self.covered and self.covered.start,
+            "covered_through": self.covered and self.covered.end,
+            **total([self])._asdict(),
+            "status": "FAILED" if self.error else "SUCCEEDED",
+            "note": self.error or self.note,
+        }
+
+
+def total(outcomes: Iterable[Outcome]) -> Counts:
+    by_series = {series: n for outcome in outcomes for series, n in outcome.counts.items()}
+    return Counts(*map(sum, zip(*by_series.values(), strict=True)))
+
+
+class SyncFailedError(FxflowError):
+    """Some pairs failed. The others were published."""
+
+    def __init__(self, outcomes: list[Outcome]) -> None:
+        super().__init__(outcomes)
+        self.outcomes = outcomes
+
+    def __str__(self) -> str:
+        by_cause: dict[str, list[Pair]] = {}
+        for outcome in self.outcomes:
+            if outcome.error:
+                by_cause.setdefault(outcome.error, []).append(outcome.pair)
+        return "\n".join(f"{summary(pairs, 8)} failed. {why}" for why, pairs in by_cause.items())

@@ -1,1 +1,0 @@
-"""Work that commands and tasks share, as plain Python."""
