@@ -2,7 +2,7 @@ from collections.abc import Callable
 
 from prefect.runtime import flow_run
 
-from fxflow.fx.pairs import summary
+from fxflow.listing import summary
 
 
 def named_after_pairs(verb: str) -> Callable[[], str]:

@@ -2,8 +2,9 @@
 
 import logging
 
-from fxflow import wiring
+from fxflow.bars import bar_store_for
 from fxflow.bars.sync import sync_bars
+from fxflow.bars.yahoo import Yahoo
 from fxflow.errors import SourceError
 from fxflow.tasks.disk import require_lasting_disk
 from fxflow.tasks.settings import run_settings, with_secret
@@ -17,7 +18,7 @@ def fetch_bars(symbols: list[str], into: str | None) -> None:
     settings = with_secret(run_settings(), into or "postgresql")
     if into == "duckdb" or not (into or settings.postgres_url):
         require_lasting_disk(settings)
-    outcomes = sync_bars(wiring.yahoo(settings), wiring.bar_store(settings, into), symbols)
+    outcomes = sync_bars(Yahoo(settings), bar_store_for(settings, into), symbols)
     for each in outcomes:
         log.info(
             "%s: %d added, %d corrected, to %s",

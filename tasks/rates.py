@@ -5,8 +5,9 @@ from typing import Any
 from prefect.client.schemas import State
 
 from fxflow.errors import SourceError
-from fxflow.fx.pairs import Pair, summary
+from fxflow.fx.pairs import Pair
 from fxflow.fx.sources.protocol import SheetSource
+from fxflow.listing import summary
 from fxflow.tasks.runs import running
 from fxflow.tasks.step import step
 

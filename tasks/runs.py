@@ -6,8 +6,9 @@ from contextlib import contextmanager, suppress
 from prefect.client.schemas import FlowRun
 from prefect.runtime import flow_run
 
-from fxflow import wiring
 from fxflow.errors import FxflowError
+from fxflow.fx.sources import source_for
+from fxflow.fx.state import documents_for
 from fxflow.fx.state.lease import Lease, free
 from fxflow.fx.sync.run import Request, Sync
 from fxflow.tasks.disk import require_lasting_disk
@@ -24,7 +25,7 @@ def running(run_id: str) -> Sync:
 def free_lease(flow: object, flow_run: FlowRun, state: object) -> None:
     """A hook, which Prefect also runs for a run whose process was killed."""
     settings = flow_settings(is_deployed=flow_run.deployment_id is not None)
-    free(wiring.documents(settings), str(flow_run.id))
+    free(documents_for(settings), str(flow_run.id))
 
 
 @contextmanager
@@ -32,7 +33,7 @@ def leased_sync(request: Request, *, offline: bool) -> Iterator[Sync]:
     settings = run_settings()
     if settings.warehouse == "duckdb":
         require_lasting_disk(settings)
-    source, documents = wiring.source(settings, offline=offline), wiring.documents(settings)
+    source, documents = source_for(settings, offline=offline), documents_for(settings)
     with Lease(documents, settings.lease_wait, flow_run.id) as lease:
         sync = Sync(flow_run.id, settings, request, source, documents, lease)
         _running[sync.run_id] = sync

@@ -7,8 +7,10 @@ from decimal import Decimal
 import grpc
 import pytest
 
-from fxflow import days, wiring
+from fxflow import days
+from fxflow.fx.state import documents_for
 from fxflow.fx.state.protocol import CONFIGURATION, PAIRS
+from fxflow.fx.store import warehouse_for
 from fxflow.settings import Settings
 from tests.batches import batch, series
 
@@ -17,7 +19,7 @@ RUNNER = "dataform@test-project.iam.gserviceaccount.com"
 
 
 def write_state(documents):
-    wiring.documents(Settings()).transact([], lambda _: documents)
+    documents_for(Settings()).transact([], lambda _: documents)
 
 
 def uploads(cloud):
@@ -76,11 +78,11 @@ def test_the_originals_documents_are_backfilled_whatever_they_say(user, cloud, u
     ],
 )
 def test_what_the_original_made_stops_the_run_before_any_write(user, cloud, google, ddl):
-    wiring.warehouse(Settings())._bigquery.ensure_datasets("commons")
+    warehouse_for(Settings())._bigquery.ensure_datasets("commons")
     user.sql(ddl)
     assert "which fxflow did not make" in user.sync(SYNC, code=2).err
     assert (google.sheets.requests, uploads(cloud)) == ([], 0)
-    assert wiring.documents(Settings()).get(CONFIGURATION) == {}
+    assert documents_for(Settings()).get(CONFIGURATION) == {}
 
 
 def test_an_overloaded_sheet_is_read_again(user, cloud):
@@ -136,7 +138,7 @@ def test_lost_replies_start_one_invocation_and_publish_once(cloud, user):
 
     cloud.dataform.serve = losing_the_first_start
     cloud.bigquery.faults.extend([503, None, "drop", None, None, "lose", None, None] * 3)
-    wiring.warehouse(Settings()).publish(batch(series("EURUSD", {"03-01": "1.1"})))
+    warehouse_for(Settings()).publish(batch(series("EURUSD", {"03-01": "1.1"})))
     assert len(cloud.dataform.invocations) == 1
     assert len(user.tables()["revisions"]) == 1
 

@@ -7,7 +7,7 @@ from fractions import Fraction
 import pytest
 
 import fxflow
-from fxflow import wiring
+from fxflow.fx.store import warehouse_for
 from tests.batches import batch, series
 
 
@@ -44,7 +44,7 @@ def test_averages_are_the_plain_mean_of_the_observed_days(user, ecb, market):
 
 def test_weekends_fiscal_years_and_earlier_figures(user, either_warehouse, market):
     market.today = date(2024, 4, 9)
-    warehouse = wiring.warehouse(either_warehouse)
+    warehouse = warehouse_for(either_warehouse)
     weekend = {"03-29": "2", "03-30": "2", "03-31": "5", "04-01": "4"}
     morning = [
         series("USDJPY", {"2023-12-29": "1", "03-28": "1"} | weekend, quote=("04-02", "9")),

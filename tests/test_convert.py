@@ -17,10 +17,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import fxflow
-from fxflow import wiring
 from fxflow.currencies import minor_units, parse_currency
 from fxflow.files import delimited
 from fxflow.fx.pricing.money import Money
+from fxflow.fx.store import warehouse_for
 from fxflow.settings import Settings
 from tests.batches import batch, series
 from tests.user import User
@@ -36,7 +36,7 @@ def user(capsys):
 
 
 def publish(*checked):
-    wiring.warehouse(Settings()).publish(batch(*checked))
+    warehouse_for(Settings()).publish(batch(*checked))
 
 
 def ledger(*lines, header=HEADER):

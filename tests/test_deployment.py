@@ -12,8 +12,10 @@ import pytest
 import yaml
 from tenacity import Retrying, retry_if_result, stop_after_delay, wait_fixed
 
-from fxflow import days, wiring
+from fxflow import days
+from fxflow.fx.state import documents_for
 from fxflow.fx.state.protocol import LEASE
+from fxflow.fx.store import warehouse_for
 from fxflow.settings import Settings
 from tests.standins import google as google_standins
 from tests.standins.market import Market
@@ -142,7 +144,7 @@ def test_a_run_a_retry_and_a_cancellation(deployed):
     original = {"fullRefresh": True, "recreateSpreadsheet": False, "defaultStartDate": str(start)}
     sheets.formulas_written.clear()
     run = deployed.run("--params", json.dumps(original))
-    state = wiring.documents(Settings())
+    state = documents_for(Settings())
     eventually(lambda: sheets.formulas_written)
     assert state.get(LEASE)["run_id"] == run
     api.set_state(run, type="CANCELLING")
@@ -166,7 +168,7 @@ def test_serve_runs_the_same_deployments_with_no_server_and_no_pool(tmp_path):
         assert api.ending(run["id"])["type"] == "COMPLETED"
         serving.terminate()
         assert serving.wait(60) == 0, log.read_text()
-    with wiring.warehouse(Settings()).reading() as reader:
+    with warehouse_for(Settings()).reading() as reader:
         assert reader.rows("SELECT * FROM served.currency_exchange LIMIT 1")
 
 

@@ -1,6 +1,6 @@
 import pytest
 
-from fxflow import wiring
+from fxflow.fx.store import warehouse_for
 from fxflow.settings import Settings
 from tests.standins.google import EMAIL
 
@@ -24,7 +24,7 @@ def test_a_sound_set_up_passes_and_is_left_as_it_was(user, cloud, google):
     assert len(findings(user, 0)) == 10
     assert list(google.sheets.tabs(google.sheet)) == ["Sheet1"]
     assert cloud.firestore.documents == {}
-    assert wiring.warehouse(Settings()).formats() == {}
+    assert warehouse_for(Settings()).formats() == {}
 
 
 @pytest.mark.parametrize(

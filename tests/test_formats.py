@@ -6,9 +6,10 @@ from decimal import Decimal
 import duckdb
 import pytest
 
-from fxflow import wiring
 from fxflow.formats import FORMAT_VERSION, KEY
+from fxflow.fx.state import documents_for
 from fxflow.fx.state.protocol import CONFIGURATION
+from fxflow.fx.store import warehouse_for
 from fxflow.settings import Settings
 from tests.batches import batch, series
 from tests.user import ROOT
@@ -55,7 +56,7 @@ def test_a_newer_duckdb_file_is_refused_untouched(user, google, first_format, ho
 
 
 def test_newer_state_is_refused_untouched(user, either_warehouse):
-    documents = wiring.documents(either_warehouse)
+    documents = documents_for(either_warehouse)
     user.run("pairs add EURUSD")
     assert documents.get(CONFIGURATION) == {KEY: FORMAT_VERSION}
     documents.transact([], lambda _: {CONFIGURATION: {KEY: FORMAT_VERSION + 1}})
@@ -65,7 +66,7 @@ def test_newer_state_is_refused_untouched(user, either_warehouse):
 
 
 def test_newer_bigquery_tables_are_refused(user, cloud):
-    wiring.warehouse(Settings())._bigquery.ensure_datasets("commons")
+    warehouse_for(Settings())._bigquery.ensure_datasets("commons")
     label = f"labels = [('{KEY}', '{FORMAT_VERSION + 1}')]"
     user.sql(
         f"CREATE TABLE {{commons}}.currency_exchange_history OPTIONS ({label}) AS SELECT 1 AS n"
@@ -76,7 +77,7 @@ def test_newer_bigquery_tables_are_refused(user, cloud):
 
 
 def test_everything_that_is_made_carries_the_current_format():
-    warehouse = wiring.warehouse(Settings())
+    warehouse = warehouse_for(Settings())
     warehouse.publish(batch(series("EURUSD", {"03-01": "1"})))
     with warehouse.reading() as reader:
         assert set(reader.formats().values()) == {FORMAT_VERSION}

@@ -8,10 +8,12 @@ import psycopg
 import pyarrow as pa
 import pytest
 
-from fxflow import wiring
+from fxflow.bars import bar_store_for
 from fxflow.bars.minutes import FIELDS
+from fxflow.db.postgres import postgres_for
 from fxflow.errors import WarehouseError
 from fxflow.settings import Settings
+from fxflow.sheets.destinations import destination_for
 from tests.faults.proxy import Proxy
 from tests.standins.postgres import query
 
@@ -68,7 +70,7 @@ def test_a_wait_for_a_lock_ends_and_names_its_holder(load, other, postgres, hold
 
 
 def test_an_import_holds_up_only_its_own_table(load):
-    with wiring.destination(Settings(), "postgresql").writing("raw", "T"):
+    with destination_for(Settings(), "postgresql").writing("raw", "T"):
         load(1, table="another")
         said = load(1, code=1)
     assert "(tester, fxflow" in said
@@ -77,7 +79,7 @@ def test_an_import_holds_up_only_its_own_table(load):
 
 def test_a_bar_write_does_not_wait_for_ever(load, other):
     bar = {"ts": [datetime(2024, 3, 1, tzinfo=UTC)]} | {name: [1.0] for name in FIELDS}
-    store = wiring.bar_store(Settings(), None)
+    store = bar_store_for(Settings(), None)
     with (
         store.market.writing(pa.table(bar)),
         pytest.raises(WarehouseError, match=r"process \d+ \(tester, fxflow"),
@@ -90,7 +92,7 @@ def test_a_long_statement_is_ended(load, use):
     use({"FXFLOW_STATEMENT_WAIT": "0.3"})
     with (
         pytest.raises(WarehouseError, match="FXFLOW_STATEMENT_WAIT"),
-        wiring.postgres(Settings(), "postgresql", "").transaction() as connection,
+        postgres_for(Settings(), "postgresql", "").transaction() as connection,
     ):
         connection.execute("SELECT pg_sleep(50)")
 
@@ -113,7 +115,7 @@ def test_a_server_that_falls_silent_is_given_up(load, postgres, use, at, outcome
 
 
 def test_nothing_outlasts_a_transaction(load):
-    with wiring.postgres(Settings(), "postgresql", "").transaction("a lock") as connection:
+    with postgres_for(Settings(), "postgresql", "").transaction("a lock") as connection:
         for _ in range(10):
             connection.execute("SELECT 1")
         connection.commit()

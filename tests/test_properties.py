@@ -6,8 +6,9 @@ from itertools import accumulate
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from fxflow import wiring
 from fxflow.fx.pairs import Pair, parse_pairs
+from fxflow.fx.sources import source_for
+from fxflow.fx.state import documents_for
 from fxflow.fx.state.lease import Lease
 from fxflow.fx.store import replay
 from fxflow.fx.sync.run import Request, Sync
@@ -21,11 +22,11 @@ START = date(2023, 12, 20)
 def sync_without_prefect(home, run_id):
     chosen = Settings(home=home)
     documents, request = (
-        wiring.documents(chosen),
+        documents_for(chosen),
         Request(parse_pairs(["USDJPY,EURHRK"]), date(2022, 12, 1)),
     )
     with Lease(documents, wait=0) as lease:
-        sync = Sync(run_id, chosen, request, wiring.source(chosen), documents, lease)
+        sync = Sync(run_id, chosen, request, source_for(chosen), documents, lease)
         sync.plan()
         for is_delta in (False, True):
             for wave in sync.waves(is_delta=is_delta):

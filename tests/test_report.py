@@ -3,7 +3,7 @@ from datetime import date
 
 from playwright.sync_api import sync_playwright
 
-from fxflow import wiring
+from fxflow.fx.state import documents_for
 from fxflow.fx.state.protocol import PAIRS
 from fxflow.settings import Settings
 from tests.installed import require
@@ -18,7 +18,7 @@ def test_the_page_draws_its_charts_with_no_network(user, ecb, market, tmp_path):
     market.days[date(2024, 3, 14)]["USD"] = "1.1"
     user.sync()
     markup = {"status": "FAILED", "error": "<script>document.title = 'x'</script>"}
-    wiring.documents(Settings()).transact([], lambda _: {f"{PAIRS}/EURUSD": markup})
+    documents_for(Settings()).transact([], lambda _: {f"{PAIRS}/EURUSD": markup})
     user.run("report")
 
     with sync_playwright() as playwright:

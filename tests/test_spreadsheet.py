@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from fxflow import wiring
+from fxflow.fx.state import documents_for
 from fxflow.fx.state.protocol import CONFIGURATION
 from fxflow.settings import Settings
 from tests.standins.google import EMAIL
@@ -14,7 +14,7 @@ SYNC = "--pairs EURUSD"
 
 
 def stored_id():
-    return wiring.documents(Settings()).get(CONFIGURATION).get("master_spreadsheet_id")
+    return documents_for(Settings()).get(CONFIGURATION).get("master_spreadsheet_id")
 
 
 def live_files(google):
@@ -80,7 +80,7 @@ def test_the_sheet_of_the_original_workflow_is_taken_over(user, google, monkeypa
         google.sheets.put(google.sheet, title, [["date", "currency_from", "currency_to", "rate"]])
     google.sheets.edit(google.sheet, [{"deleteSheet": {"sheetId": 0}}])
     state = {CONFIGURATION: {"master_spreadsheet_id": google.sheet}}
-    wiring.documents(Settings()).transact([], lambda _: state)
+    documents_for(Settings()).transact([], lambda _: state)
     assert user.sync(SYNC).rows[0]["added"] == 56
     assert live_files(google) == set()
 

@@ -9,7 +9,7 @@ import pyarrow as pa
 import pytest
 
 import fxflow
-from fxflow import wiring
+from fxflow.fx.store import warehouse_for
 from fxflow.fx.store.models import models
 from fxflow.settings import Settings
 from tests.batches import batch, series
@@ -23,7 +23,7 @@ FROM (VALUES (DATE '2024-03-01', 'JPY', 1000), (DATE '2024-03-01', 'GBP', 1000))
 
 @pytest.fixture
 def file(home):
-    wiring.warehouse(Settings()).publish(RATES)
+    warehouse_for(Settings()).publish(RATES)
     return home / "warehouse.duckdb"
 
 
@@ -82,7 +82,7 @@ def test_the_file_works_when_attached_under_any_name(file):
 
 
 def test_sql_convert_and_rate_agree_on_a_currency_itself_and_on_pence(either_warehouse, market):
-    warehouse = wiring.warehouse(either_warehouse)
+    warehouse = warehouse_for(either_warehouse)
     warehouse.publish(RATES)
     codes = ["EUR", "gbp", "GBp", "GBX", "JPY", "ABC"]
     spelled = " UNION ALL ".join(

@@ -7,7 +7,8 @@ from dataclasses import dataclass
 from decimal import Decimal
 from pathlib import Path
 
-from fxflow import cli, days, wiring
+from fxflow import cli, days
+from fxflow.fx.store import warehouse_for
 from fxflow.settings import Settings
 
 ROOT = Path(__file__).parents[1]
@@ -60,11 +61,11 @@ class User:
         return subprocess.Popen([*command, *line.split()], stdout=stdout, stderr=-1, text=True)
 
     def sql(self, query, **parameters):
-        with wiring.warehouse(Settings()).reading() as reader:
+        with warehouse_for(Settings()).reading() as reader:
             return reader.rows(query, **parameters)
 
     def tables(self):
-        return published(wiring.warehouse(Settings()))
+        return published(warehouse_for(Settings()))
 
 
 def published(warehouse):

@@ -13,10 +13,10 @@ folder, sheet = Path(sys.argv[1]), sys.argv[2]
 if sheet.endswith(".csv"):
     rows = list(csv.DictReader(Path(sheet).read_text().splitlines()))
 else:
-    from fxflow import wiring
-    from fxflow.settings import Settings
+    from fxflow.gcp.worksheet import worksheet_for
+from fxflow.settings import Settings
 
-    tab = wiring.worksheet(Settings(), sheet, "Costs")
+    tab = worksheet_for(Settings(), sheet, "Costs")
     header, *cells = (row for page in tab.pages() for row in tab.displayed(page) if row)
     rows = [dict(zip(header, row, strict=True)) for row in cells]
 

@@ -8,12 +8,13 @@ import datetime
 from dataclasses import replace
 from typing import TYPE_CHECKING, Literal
 
-from fxflow import days, wiring
+from fxflow import days
 from fxflow.currencies import parse_unit
 from fxflow.days import Window, parse_day, parse_moment, parse_past_day
 from fxflow.errors import InputError
 from fxflow.fx.pairs import Pair, halves, parse_pair
 from fxflow.fx.queries.lookup import Lookup, Rate
+from fxflow.fx.store import warehouse_for
 from fxflow.settings import load_settings
 
 if TYPE_CHECKING:
@@ -61,7 +62,7 @@ def revisions(
 
 def lookup(pair: Pair, as_known_at: Day) -> Lookup:
     known_at = parse_moment(as_known_at)
-    return Lookup(wiring.warehouse(load_settings()), pair, known_at)
+    return Lookup(warehouse_for(load_settings()), pair, known_at)
 
 
 def window(start: Day, end: Day) -> Window:

@@ -4,12 +4,15 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
-from fxflow import days, wiring
+from fxflow import days
 from fxflow.days import DAY, Window
 from fxflow.errors import FxflowError
 from fxflow.fx.pairs import Pair
+from fxflow.fx.sources import source_for
+from fxflow.fx.state import documents_for
 from fxflow.fx.state.protocol import CONFIGURATION
 from fxflow.fx.state.tracking import Tracking
+from fxflow.fx.store import warehouse_for
 from fxflow.fx.store.inventory import inventory
 from fxflow.fx.sync.plan import Fetch
 from fxflow.settings import Settings
@@ -51,15 +54,14 @@ def _checks(settings: Settings) -> Iterator[Check]:
     cloud = ("credentials",) if is_cloud else ()
     if is_cloud or uses_sheet:
         from fxflow.gcp import probes
+        from fxflow.gcp.account import sign_in
 
-        yield Check("credentials", lambda: probes.credentials(settings, wiring.account(settings)))
+        yield Check("credentials", lambda: probes.credentials(settings, sign_in(settings)))
     yield Check("Firestore" if is_cloud else "state", lambda: _state(settings), cloud)
     yield Check("BigQuery" if is_cloud else "DuckDB", lambda: _warehouse(settings), cloud)
     if is_cloud:
-        yield Check("Dataform", lambda: probes.dataform(settings, wiring.account(settings)), cloud)
-        yield Check(
-            "act-as", lambda: probes.act_as(settings, wiring.account(settings)), ("Dataform",)
-        )
+        yield Check("Dataform", lambda: probes.dataform(settings, sign_in(settings)), cloud)
+        yield Check("act-as", lambda: probes.act_as(settings, sign_in(settings)), ("Dataform",))
     if not uses_sheet:
         yield Check("ECB", lambda: _ecb(settings))
         return
@@ -67,19 +69,17 @@ def _checks(settings: Settings) -> Iterator[Check]:
     from fxflow.fx.sources.googlefinance.probe import SheetProbe
 
     def probe() -> SheetProbe:
-        return SheetProbe(settings, wiring.account(settings), _stored_sheet(settings))
+        return SheetProbe(settings, sign_in(settings), _stored_sheet(settings))
 
-    yield Check(
-        "scopes", lambda: probes.scopes(settings, wiring.account(settings)), ("credentials",)
-    )
-    yield Check("Drive", lambda: probes.drive(settings, wiring.account(settings)), ("scopes",))
-    yield Check("Sheets", lambda: probes.sheets(settings, wiring.account(settings)), ("scopes",))
+    yield Check("scopes", lambda: probes.scopes(settings, sign_in(settings)), ("credentials",))
+    yield Check("Drive", lambda: probes.drive(settings, sign_in(settings)), ("scopes",))
+    yield Check("Sheets", lambda: probes.sheets(settings, sign_in(settings)), ("scopes",))
     yield Check("spreadsheet", lambda: probe().access(), ("Drive", "Sheets"))
     yield Check("history", lambda: probe().history(), ("spreadsheet",))
 
 
 def _state(settings: Settings) -> str:
-    documents = wiring.documents(settings)
+    documents = documents_for(settings)
     scratch = f"{CONFIGURATION}/checks/write"
     documents.transact([], lambda _: {scratch: {"by": "fxflow doctor"}})
     documents.transact([], lambda _: {scratch: None})
@@ -87,7 +87,7 @@ def _state(settings: Settings) -> str:
 
 
 def _warehouse(settings: Settings) -> str:
-    warehouse = wiring.warehouse(settings)
+    warehouse = warehouse_for(settings)
     with warehouse.reading() as reader:
         reader.rows("SELECT 1 AS one")
     with inventory(warehouse) as held:
@@ -97,11 +97,11 @@ def _warehouse(settings: Settings) -> str:
 
 def _ecb(settings: Settings) -> str:
     week = Fetch(Pair("EUR", "USD"), Window(days.today() - 7 * DAY, days.today()))
-    wiring.source(settings).snapshot([week], is_delta=True)
+    source_for(settings).snapshot([week], is_delta=True)
     return f"{settings.ecb_url} serves rates"
 
 
 def _stored_sheet(settings: Settings) -> str | None:
     if settings.spreadsheet_id:
         return settings.spreadsheet_id
-    return wiring.documents(settings).get(CONFIGURATION).get("master_spreadsheet_id")
+    return documents_for(settings).get(CONFIGURATION).get("master_spreadsheet_id")

@@ -2,7 +2,7 @@
 
 from datetime import UTC, datetime, timedelta
 
-from fxflow import wiring
+from fxflow.bars import bar_store_for
 from fxflow.settings import Settings
 
 NOON = datetime(2024, 3, 15, 12, tzinfo=UTC)
@@ -17,7 +17,7 @@ def bar(close, volume=1):
 
 
 def sql(text):
-    with wiring.bar_store(Settings(), None).market.reading() as run:
+    with bar_store_for(Settings(), None).market.reading() as run:
         return run(text)
 
 

@@ -4,7 +4,7 @@ from datetime import UTC, timedelta
 import openpyxl
 import pytest
 
-from fxflow import wiring
+from fxflow.bars import bar_store_for
 from fxflow.settings import Settings
 from tests.bars.minutes import NOON, at, bar, stored
 
@@ -94,7 +94,7 @@ def test_two_first_imports_at_once(tmp_path, postgres):
     (tmp_path / "bars.csv").write_text(HEADER + "2024-03-15 12:00Z,1,1,1,1,1\n")
     from fxflow.bars.export import Export
 
-    found, store = Export(tmp_path / "bars.csv", "X").read(), wiring.bar_store(Settings(), postgres)
+    found, store = Export(tmp_path / "bars.csv", "X").read(), bar_store_for(Settings(), postgres)
     with ThreadPoolExecutor(4) as pool:
         written = list(pool.map(lambda _: store.write_imported("X", found), range(4)))
     assert sum(each.added for each in written) == 1

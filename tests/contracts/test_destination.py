@@ -6,8 +6,8 @@ from decimal import Decimal
 
 import pytest
 
-from fxflow import wiring
 from fxflow.settings import Settings
+from fxflow.sheets.destinations import destination_for
 from fxflow.sheets.destinations.bigquery import BigQueryConnection
 from fxflow.sheets.loading import Target
 
@@ -41,7 +41,7 @@ def load(user, google, into):
 @pytest.fixture
 def sql(into):
     def sql(text, table="order"):
-        destination = wiring.destination(Settings(), into)
+        destination = destination_for(Settings(), into)
         with destination.writing("raw", table) as connection:
             name, imported = (destination.name("raw", each) for each in (table, "order"))
             return connection.run(text.format(name, table=imported))

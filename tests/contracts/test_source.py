@@ -3,9 +3,9 @@ from decimal import Decimal
 
 import pytest
 
-from fxflow import wiring
 from fxflow.days import Window
 from fxflow.fx.pairs import Pair
+from fxflow.fx.sources import source_for
 from fxflow.fx.sources.protocol import Claim, SheetSource
 from fxflow.fx.sync.plan import Fetch
 from fxflow.fx.sync.replies import Refusal, check
@@ -18,7 +18,7 @@ FEBRUARY = Window(date(2024, 2, 1), date(2024, 2, 29))
 @pytest.fixture(params=["ecb", "ecb offline", "googlefinance"])
 def source(request):
     request.getfixturevalue("google" if request.param == "googlefinance" else "ecb")
-    source = wiring.source(Settings(), offline=request.param == "ecb offline")
+    source = source_for(Settings(), offline=request.param == "ecb offline")
     if isinstance(source, SheetSource):
         source.ensure_sheet(Claim("owner", None), [EURUSD, EURINR, EURAED], recreate=False)
     return source

@@ -5,10 +5,10 @@ from itertools import permutations
 
 import pytest
 
-from fxflow import wiring
 from fxflow.currencies import minor_units
 from fxflow.errors import InputError, LeaseError
 from fxflow.fx.pairs import Pair
+from fxflow.fx.state import documents_for
 from fxflow.fx.state.lease import Lease
 from fxflow.fx.state.protocol import CONFIGURATION, LEASE, PAIRS
 from fxflow.fx.state.tracking import Tracking, recording
@@ -19,7 +19,7 @@ DEFAULT = date(2015, 1, 1)
 
 @pytest.fixture
 def documents(either_warehouse):
-    return wiring.documents(either_warehouse)
+    return documents_for(either_warehouse)
 
 
 def write(documents, path, fields):

@@ -3,11 +3,11 @@ from decimal import Decimal
 
 import pytest
 
-from fxflow import wiring
 from fxflow.days import Window
 from fxflow.errors import InputError, LeaseError, NoRateError, WarehouseError
 from fxflow.fx.pairs import Pair
 from fxflow.fx.queries.lookup import Lookup
+from fxflow.fx.store import warehouse_for
 from fxflow.fx.store.inventory import inventory
 from fxflow.fx.sync.outcomes import Counts
 from tests.batches import batch, day, series
@@ -34,7 +34,7 @@ RULES = batch(
 
 @pytest.fixture
 def warehouse(either_warehouse):
-    return wiring.warehouse(either_warehouse)
+    return warehouse_for(either_warehouse)
 
 
 def publish(warehouse, *checked, full_refresh=False, **options):

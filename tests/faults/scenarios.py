@@ -4,8 +4,9 @@ import json
 from datetime import UTC, datetime, timedelta
 from functools import partial
 
-from fxflow import wiring
+from fxflow.bars import bar_store_for
 from fxflow.settings import Settings
+from fxflow.sheets.destinations import destination_for
 from tests.standins import google
 from tests.standins.ecb import Ecb
 from tests.standins.yahoo import Yahoo
@@ -44,7 +45,7 @@ def import_sheet(world, into, mode):
     world.command = f"{line} New"
 
     def tables():
-        destination = wiring.destination(Settings(), into)
+        destination = destination_for(Settings(), into)
         with destination.connect() as connection:
             found = connection.run(
                 f"SELECT source, row_number, data FROM {destination.name('raw', 'costs')}"
@@ -71,7 +72,7 @@ def bars(world, into):
     _forget_yahoo()
 
     def tables():
-        with wiring.bar_store(Settings(), None).market.reading() as run:
+        with bar_store_for(Settings(), None).market.reading() as run:
             return run("SELECT * FROM market.bars_1m ORDER BY symbol, ts")
 
     world.tables = tables

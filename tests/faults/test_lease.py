@@ -5,8 +5,8 @@ from contextlib import suppress
 import pytest
 from grpc import StatusCode
 
-from fxflow import wiring
 from fxflow.errors import StateError
+from fxflow.fx.state import documents_for
 from fxflow.fx.state.lease import Lease
 from fxflow.fx.state.protocol import LEASE
 from fxflow.settings import Settings
@@ -21,7 +21,7 @@ from tests.standins.firestore import Firestore
 def test_a_lease_that_a_fault_left_behind_is_taken_over(google, use, faults):
     with Firestore() as firestore:
         use({"FIRESTORE_EMULATOR_HOST": firestore.address})
-        documents = wiring.documents(Settings(warehouse="bigquery", most_attempts=1))
+        documents = documents_for(Settings(warehouse="bigquery", most_attempts=1))
         firestore.faults.extend(faults)
         with suppress(StateError), Lease(documents, wait=0):
             pass

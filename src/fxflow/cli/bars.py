@@ -4,11 +4,12 @@ from typing import Annotated, Literal
 
 from cyclopts import App, Parameter
 
-from fxflow import wiring
+from fxflow.bars import bar_store_for
 from fxflow.bars.minutes import parse_symbol, parse_symbols
 from fxflow.cli.messages import complain, say
 from fxflow.cli.options import BarsInto
 from fxflow.cli.output import Format, print_rows
+from fxflow.db.postgres import postgres_for
 from fxflow.errors import InputError
 from fxflow.settings import load_settings
 
@@ -34,11 +35,12 @@ def sync(
     """
     chosen = parse_symbols(symbols)
     settings = load_settings()
-    store = wiring.bar_store(settings, into)
+    store = bar_store_for(settings, into)
     from fxflow.bars.sync import BarsOutcome, sync_bars
+    from fxflow.bars.yahoo import Yahoo
 
     say(f"Syncing into market.bars_1m in {store.market.location}.")
-    outcomes = sync_bars(wiring.yahoo(settings), store, chosen, full=full, replace=replace)
+    outcomes = sync_bars(Yahoo(settings), store, chosen, full=full, replace=replace)
     shown, rows = [each.name for each in fields(BarsOutcome)], list(map(vars, outcomes))
     if format == "table":  # The whole of these goes to standard error.
         shown.remove("lost")
@@ -89,7 +91,7 @@ def import_file(
     if keep and replace:
         raise InputError("Give --keep or --replace, not both.")
     symbol = parse_symbol(symbol)
-    store = wiring.bar_store(load_settings(), into)
+    store = bar_store_for(load_settings(), into)
     found = Export(
         file, symbol, timezone, worksheet, decimal, date_order, header_row, encoding, delimiter
     ).read()
@@ -129,5 +131,5 @@ def excel(
 
     if into == "duckdb":
         raise InputError("Excel would lock the DuckDB file. Give --into a postgresql:// address.")
-    server = wiring.postgres(load_settings(), into, "duckdb")
+    server = postgres_for(load_settings(), into, "duckdb")
     print(instructions(server, symbol and parse_symbol(symbol), interval), end="")

@@ -9,13 +9,14 @@ import pyarrow.parquet as pq
 from cyclopts import Parameter, validators
 from pydantic import SecretStr
 
-from fxflow import wiring
 from fxflow.cli.messages import Saying, handling, log, say
 from fxflow.errors import InputError
 from fxflow.files.date_spellings import Order
 from fxflow.files.numbers import Mark
+from fxflow.reserved import require_not_ours
 from fxflow.settings import Settings, load_settings
-from fxflow.sheets import Sheet, report, require_not_ours
+from fxflow.sheets import Sheet, report
+from fxflow.sheets.destinations import destination_for
 from fxflow.sheets.loading import Mode, Stored, Target
 
 DB_CONFIG = Path("db.json")
@@ -83,8 +84,8 @@ def import_sheet(
     into = into or ("snowflake" if db_config or DB_CONFIG.exists() else "duckdb")
     if into == "snowflake" and (db_config or not settings.snowflake_json):
         settings = settings.model_copy(update={"snowflake_json": _secret(db_config or DB_CONFIG)})
-    target = Target(wiring.destination(settings, into), schema, table, mode, allow_empty)
-    require_not_ours(settings, target)
+    target = Target(destination_for(settings, into), schema, table, mode, allow_empty)
+    require_not_ours(settings, schema, table)
 
     with tempfile.TemporaryDirectory() as scratch:
         rows = source.read(settings, Path(scratch), target, is_dry_run=dry_run)

@@ -1,12 +1,13 @@
 from cyclopts import App
 
-from fxflow import wiring
 from fxflow.cli.messages import say
 from fxflow.cli.output import Format, print_rows
 from fxflow.days import parse_past_day
 from fxflow.errors import InputError
-from fxflow.fx.pairs import Pair, parse_pairs, summary
+from fxflow.fx.pairs import Pair, parse_pairs
+from fxflow.fx.state import documents_for
 from fxflow.fx.state.tracking import Tracking
+from fxflow.listing import summary
 from fxflow.settings import load_settings
 
 app = App(name="pairs", help="Choose the currency pairs to track.")
@@ -62,4 +63,4 @@ def _at_least_one(texts: tuple[str, ...]) -> list[Pair]:
 
 
 def _tracking() -> Tracking:
-    return Tracking(wiring.documents(load_settings()))
+    return Tracking(documents_for(load_settings()))

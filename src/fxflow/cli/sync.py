@@ -3,9 +3,10 @@ from fxflow.cli.messages import say
 from fxflow.cli.options import Pairs
 from fxflow.cli.output import Format, print_rows
 from fxflow.days import parse_past_day
-from fxflow.fx.pairs import names, parse_pairs, summary
+from fxflow.fx.pairs import names, parse_pairs
 from fxflow.fx.sync.outcomes import Outcome, SyncFailedError, total
 from fxflow.fx.sync.plan import DEFAULT_START
+from fxflow.listing import summary
 from fxflow.settings import load_settings
 
 MOST_ROWS = 12

@@ -175,3 +175,14 @@ def copy_rows(
             text = pa.BufferOutputStream()
             pyarrow.csv.write_csv(batch, text, pyarrow.csv.WriteOptions(include_header=False))
             copy.write(memoryview(text.getvalue()))
+
+
+def postgres_for(settings: Settings, into: str, others: str) -> Postgres:
+    if into.startswith(("postgres://", "postgresql://")):
+        return Postgres(into, settings)
+    if into not in ("postgres", "postgresql"):
+        # Not quoted, since it may be a mistyped address with a password in it.
+        raise InputError(f"--into takes {others}, postgresql or a postgresql:// address.")
+    if not settings.postgres_url:
+        raise InputError("Set FXFLOW_POSTGRES_URL to the database's postgresql:// address.")
+    return Postgres(settings.postgres_url.get_secret_value(), settings)

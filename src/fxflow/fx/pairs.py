@@ -44,11 +44,3 @@ def parse_pairs(texts: Iterable[str]) -> list[Pair]:
 
 def names(pairs: Iterable[Pair]) -> list[str]:
     return [str(pair) for pair in pairs]
-
-
-def summary(pairs: Iterable[Pair | str], shown: int = 3) -> str:
-    """A short label, such as "EURUSD, EURJPY, EURGBP and 5 more"."""
-    listed = [str(pair) for pair in pairs]
-    if len(listed) <= shown + 1:
-        return ", ".join(listed)
-    return f"{', '.join(listed[:shown])} and {len(listed) - shown} more"

@@ -2,7 +2,7 @@
 
 import json
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cache, cached_property
 
 import google.auth
 from google.auth.credentials import Credentials
@@ -48,6 +48,7 @@ class Account:
         return self.email or "your Google account"
 
 
+@cache
 def sign_in(settings: Settings) -> Account:
     credentials: Credentials
     if settings.credentials_json or settings.credentials_file:

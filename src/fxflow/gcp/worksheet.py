@@ -7,9 +7,10 @@ from typing import Any
 from gspread.utils import absolute_range_name, rowcol_to_a1
 
 from fxflow.errors import InputError, SourceError
+from fxflow.gcp.account import sign_in
 from fxflow.gcp.calls import GoogleError
 from fxflow.gcp.sheets import Sheets
-from fxflow.settings import spreadsheet_id_in
+from fxflow.settings import Settings, spreadsheet_id_in
 
 PAGE_CELLS = 600_000
 MOST_RANGES = 100
@@ -101,3 +102,7 @@ class Worksheet:
 
 def _size(tab: dict[str, Any]) -> tuple[int, int]:
     return tab["gridProperties"]["rowCount"], tab["gridProperties"]["columnCount"]
+
+
+def worksheet_for(settings: Settings, sheet: str, title: str | None) -> Worksheet:
+    return Worksheet(Sheets(settings, sign_in(settings)), sheet, title)

@@ -8,7 +8,6 @@ from typing import BinaryIO, TypedDict, Unpack, overload
 
 import pyarrow as pa
 
-from fxflow import wiring
 from fxflow.currencies import parse_unit
 from fxflow.days import parse_moment
 from fxflow.errors import InputError
@@ -18,6 +17,7 @@ from fxflow.files.reading import read_table
 from fxflow.files.typed import read_frame
 from fxflow.files.writing import arrow_batches, replacing, write_csv, writer_for
 from fxflow.fx.pricing.basis import Basis, Kind, Length
+from fxflow.fx.store import warehouse_for
 from fxflow.ledgers.columns import Wanted, check_named_currency
 from fxflow.ledgers.conversion import ADDED, Conversion, Summary
 from fxflow.ledgers.ledger import Ledger
@@ -101,7 +101,7 @@ def _prepare(source: File | pa.Table, to: str, options: Options) -> Conversion:
         options.get("fiscal_year_start", 1),
         parse_moment(options.get("as_known_at")),
     )
-    warehouse = wiring.warehouse(load_settings())
+    warehouse = warehouse_for(load_settings())
     conversion = Conversion(_ledger(source, options), target, basis, warehouse)
     if renamed := [name for name in conversion.header[-len(ADDED) :] if name not in ADDED]:
         log.warning("The input has columns of the same names, so see %s.", ", ".join(renamed))

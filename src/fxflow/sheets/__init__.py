@@ -8,7 +8,6 @@ from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 from pathlib import Path
 
-from fxflow import wiring
 from fxflow.bars.minutes import MARKET_OBJECTS
 from fxflow.errors import InputError
 from fxflow.files.date_spellings import Order
@@ -16,8 +15,8 @@ from fxflow.files.header import HeaderSearch, is_labels
 from fxflow.files.numbers import Mark
 from fxflow.files.reading import read_table
 from fxflow.files.table import Table
-from fxflow.fx.pairs import summary
 from fxflow.fx.store.inventory import own_objects
+from fxflow.listing import summary
 from fxflow.settings import Settings
 from fxflow.sheets.coercions import Columns, Conventions, kinds_by_position
 from fxflow.sheets.keys import usual_key
@@ -64,9 +63,10 @@ class Sheet:
 
         imported_at = datetime.now(UTC)
         if GOOGLE_SHEET.fullmatch(self.where) and not Path(self.where[:255]).exists():
+            from fxflow.gcp.worksheet import worksheet_for
             from fxflow.sheets.google_sheet import read_still
 
-            worksheet = wiring.worksheet(settings, self.where, self.worksheet)
+            worksheet = worksheet_for(settings, self.where, self.worksheet)
             table, columns = read_still(worksheet, search, lambda tab: settle(tab, tab.header))
             source = worksheet.title
             conventions = replace(conventions, locale=worksheet.locale)
@@ -103,15 +103,6 @@ class Sheet:
                 "Name it with --header-row."
             )
         log.warning("The header is row %d. The rows above it are not imported.", table.header_row)
-
-
-def require_not_ours(settings: Settings, target: Target) -> None:
-    """Even where they do not exist yet, since a sync would then refuse to make them."""
-    datasets = {"landing": settings.landing_dataset, "commons": settings.commons_dataset}
-    ours = {name.format_map(datasets).lower() for name in own_objects()}
-    ours |= {f"market.{name}" for name in MARKET_OBJECTS}
-    if f"{target.schema}.{target.table}".lower() in ours:
-        raise InputError(f"{target.schema}.{target.table} is fxflow's own. Choose another --table.")
 
 
 def report(target: Target, rows: Rows, loaded: Loaded) -> list[str]:

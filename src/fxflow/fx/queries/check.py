@@ -7,15 +7,17 @@ from dataclasses import dataclass
 from datetime import date
 from decimal import Decimal
 
-from fxflow import days, wiring
+from fxflow import days
 from fxflow.days import DAY, Window
 from fxflow.errors import NoRateError, StateError
 from fxflow.fx.coverage import Coverage
-from fxflow.fx.pairs import Pair, summary
+from fxflow.fx.pairs import Pair
 from fxflow.fx.publishers import ECB, PUBLISHERS, Publisher
 from fxflow.fx.queries.fixings import Rates, fixings_for, rates_in
 from fxflow.fx.queries.status import standings
+from fxflow.fx.store import warehouse_for
 from fxflow.fx.store.inventory import Inventory, routes_of
+from fxflow.listing import summary
 from fxflow.settings import Settings
 
 log = logging.getLogger(__name__)
@@ -79,7 +81,7 @@ def findings(
         and (window.end >= days.today() or window.end > (each.covered_through or date.min))
     ]
 
-    warehouse = wiring.warehouse(settings)
+    warehouse = warehouse_for(settings)
     with warehouse.reading() as reader:
         stored = Inventory(warehouse, reader)
         if not (source := stored.source()):

@@ -3,9 +3,10 @@
 from datetime import date
 from decimal import Decimal
 
-from fxflow import days, wiring
+from fxflow import days
 from fxflow.fx.pairs import Pair
 from fxflow.fx.publishers import ECB
+from fxflow.fx.sources import source_for
 from fxflow.fx.store import replay
 from fxflow.fx.store.protocol import Reader
 from fxflow.fx.sync.batch import Batch
@@ -33,7 +34,7 @@ def fixings_for(settings: Settings, observed: Rates, offline: bool) -> Rates:
     """The ECB's rates for the same pairs, derived by the same models and stored nowhere."""
     today, pairs = days.today(), sorted({pair for pair, _ in observed})
     fetches = plan(dict.fromkeys(pairs, min(day for _, day in observed)), {}, ECB, today).backfill
-    source = wiring.source(settings.model_copy(update={"source": "ecb"}), offline=offline)
+    source = source_for(settings.model_copy(update={"source": "ecb"}), offline=offline)
     replies = source.snapshot(fetches, is_delta=False).read([each.series for each in fetches])
     verdicts = (
         check(fetch, reply, today)

@@ -10,10 +10,10 @@ from typing import Any
 import jinja2
 from plotly.offline.offline import get_plotlyjs
 
-from fxflow import wiring
 from fxflow.fx.pairs import Pair, names
 from fxflow.fx.queries.check import findings
 from fxflow.fx.queries.status import standings
+from fxflow.fx.store import warehouse_for
 from fxflow.fx.store.inventory import routes_of
 from fxflow.fx.store.protocol import Row
 from fxflow.settings import Settings
@@ -45,7 +45,7 @@ def page(settings: Settings, pairs: Sequence[Pair]) -> str:
     found = _by_pair([vars(each) for each in findings(settings, pairs)])
     chosen = standings(settings, pairs)
     listed = ",".join(each.pair for each in chosen)
-    warehouse = wiring.warehouse(settings)
+    warehouse = warehouse_for(settings)
     with warehouse.reading() as reader:
         routes = routes_of(reader, (Pair.named(each.pair) for each in chosen))
         history = _by_pair(reader.rows(HISTORY, pairs=listed))

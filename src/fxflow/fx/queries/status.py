@@ -5,13 +5,16 @@ from contextlib import suppress
 from dataclasses import dataclass
 from datetime import UTC, date
 
-from fxflow import days, wiring
+from fxflow import days
+from fxflow.bars import bar_store_for
 from fxflow.errors import MissingObjectError
 from fxflow.fx.coverage import retirement, shared_window
 from fxflow.fx.missing import Routes
 from fxflow.fx.pairs import Pair
 from fxflow.fx.publishers import PUBLISHERS
+from fxflow.fx.state import documents_for
 from fxflow.fx.state.tracking import Tracking
+from fxflow.fx.store import warehouse_for
 from fxflow.fx.store.inventory import Inventory, routes_of
 from fxflow.settings import Settings
 
@@ -34,8 +37,8 @@ class Standing:
 
 def standings(settings: Settings, pairs: Sequence[Pair] = ()) -> list[Standing]:
     """Of `pairs`, which need not be tracked, or else of all that are."""
-    tracked = Tracking(wiring.documents(settings)).pairs()
-    warehouse = wiring.warehouse(settings)
+    tracked = Tracking(documents_for(settings)).pairs()
+    warehouse = warehouse_for(settings)
     with warehouse.reading() as reader:
         held = Inventory(warehouse, reader)
         publisher = PUBLISHERS[held.source() or settings.source]
@@ -64,7 +67,7 @@ def standings(settings: Settings, pairs: Sequence[Pair] = ()) -> list[Standing]:
 
 def last_tracked(settings: Settings) -> list[str]:
     """The pairs that were tracked when rates were last published."""
-    with suppress(MissingObjectError), wiring.warehouse(settings).reading() as reader:
+    with suppress(MissingObjectError), warehouse_for(settings).reading() as reader:
         return [row["pair"] for row in reader.rows(LAST_TRACKED)]
     return []
 
@@ -78,5 +81,5 @@ def bar_standings(settings: Settings, into: str | None) -> list[Standing]:
             each.last.astimezone(UTC),
             f"last 30 days: gaps {each.gaps:,}, minutes missing {each.missing_minutes:,}",
         )
-        for each in wiring.bar_store(settings, into).standings()
+        for each in bar_store_for(settings, into).standings()
     ]

@@ -8,7 +8,7 @@ from datetime import UTC, date, datetime
 from fxflow.addresses import masked
 from fxflow.days import parse_past_day
 from fxflow.errors import InputError
-from fxflow.fx.pairs import Pair, parse_pair, summary
+from fxflow.fx.pairs import Pair, parse_pair
 from fxflow.fx.state.protocol import (
     CONFIGURATION,
     PAIRS,
@@ -19,6 +19,7 @@ from fxflow.fx.state.protocol import (
     Writes,
     readable,
 )
+from fxflow.listing import summary
 
 log = logging.getLogger(__name__)
 

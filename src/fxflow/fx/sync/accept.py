@@ -3,11 +3,12 @@
 from datetime import date
 from decimal import Decimal
 
-from fxflow import wiring
 from fxflow.errors import InputError
 from fxflow.fx.pairs import Pair
+from fxflow.fx.state import documents_for
 from fxflow.fx.state.lease import Lease
 from fxflow.fx.state.tracking import Tracking
+from fxflow.fx.store import warehouse_for
 from fxflow.fx.store.inventory import inventory
 from fxflow.fx.sync.batch import Batch
 from fxflow.fx.sync.replies import Checked, Hold
@@ -15,7 +16,7 @@ from fxflow.settings import Settings
 
 
 def accept(settings: Settings, pair: Pair, day: date | None) -> list[Hold]:
-    warehouse, documents = wiring.warehouse(settings), wiring.documents(settings)
+    warehouse, documents = warehouse_for(settings), documents_for(settings)
     with Lease(documents, settings.lease_wait) as lease:
         warehouse.wait_until_idle()
         with inventory(warehouse) as stored:

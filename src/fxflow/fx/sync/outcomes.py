@@ -6,7 +6,8 @@ from typing import NamedTuple
 
 from fxflow.days import Window
 from fxflow.errors import FxflowError
-from fxflow.fx.pairs import Pair, summary
+from fxflow.fx.pairs import Pair
+from fxflow.listing import summary
 
 
 class Counts(NamedTuple):

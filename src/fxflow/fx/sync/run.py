@@ -6,20 +6,22 @@ from dataclasses import dataclass
 from datetime import date
 from uuid import uuid4
 
-from fxflow import days, wiring
+from fxflow import days
 from fxflow.errors import InputError, LeaseError
 from fxflow.fx.coverage import Coverage, retirement, shared_window
-from fxflow.fx.pairs import Pair, names, summary
+from fxflow.fx.pairs import Pair, names
 from fxflow.fx.sources.protocol import Claim, SheetSource, Snapshot, Source
 from fxflow.fx.state.lease import Lease
 from fxflow.fx.state.protocol import CONFIGURATION, Document, Documents
 from fxflow.fx.state.tracking import Tracked, Tracking, recording
+from fxflow.fx.store import warehouse_for
 from fxflow.fx.store.inventory import inventory
 from fxflow.fx.sync.batch import Batch
 from fxflow.fx.sync.guard import Guard, held_note
 from fxflow.fx.sync.outcomes import Counts, Outcome
 from fxflow.fx.sync.plan import DEFAULT_START, Fetch, Plan, plan
 from fxflow.fx.sync.replies import Checked, Refusal, check
+from fxflow.listing import summary
 from fxflow.settings import Settings
 
 log = logging.getLogger(__name__)
@@ -47,7 +49,7 @@ class Sync:
         self.settings = settings
         self.request = request
         self.source = source
-        self.warehouse = wiring.warehouse(settings)
+        self.warehouse = warehouse_for(settings)
         self.today = days.today()
         self._documents = documents
         self._tracking = Tracking(documents)
