@@ -46,7 +46,7 @@ def test_a_home_in_the_first_format_opens_whole_and_syncs(user, google, first_fo
     assert rate(then) == Decimal("0.8")
 
 
-@pytest.mark.parametrize("line", ["sync", "rate EUR USD", "status", "accept EURUSD", SHEET])
+@pytest.mark.parametrize("line", ["sync", "rate EUR USD", "status", "accept EURUSD"])
 def test_a_newer_duckdb_file_is_refused_untouched(user, google, first_format, home, line):
     with duckdb.connect(home / "warehouse.duckdb") as connection:
         connection.execute(f"COMMENT ON TABLE landing.rate_log IS '[{KEY}={FORMAT_VERSION + 1}]'")

@@ -14,7 +14,7 @@ if sheet.endswith(".csv"):
     rows = list(csv.DictReader(Path(sheet).read_text().splitlines()))
 else:
     from fxflow.gcp.worksheet import worksheet_for
-from fxflow.settings import Settings
+    from fxflow.settings import Settings
 
     tab = worksheet_for(Settings(), sheet, "Costs")
     header, *cells = (row for page in tab.pages() for row in tab.displayed(page) if row)

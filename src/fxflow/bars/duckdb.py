@@ -3,7 +3,7 @@ from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
 from fxflow.bars.store import Run
-from fxflow.fx.store.duckdb import DuckDbWarehouse
+from fxflow.db.duckdb import DuckDb
 from fxflow.settings import Settings
 
 if TYPE_CHECKING:
@@ -21,18 +21,16 @@ class DuckDbMarket:
     temporary = "CREATE OR REPLACE TEMPORARY TABLE {name} AS {query}"
 
     def __init__(self, settings: Settings) -> None:
-        self._warehouse = DuckDbWarehouse(settings)
-        self.location = self._warehouse.location
+        self._database = DuckDb(settings)
+        self.location = self._database.location
 
     @contextmanager
     def reading(self) -> Iterator[Run]:
-        with self._warehouse.reading() as session:
-            yield lambda sql: session.run(sql).fetchall()
+        with self._database.reading() as session:
+            yield lambda sql: session.execute(sql).fetchall()
 
     @contextmanager
     def writing(self, bars: "pa.Table") -> Iterator[Run]:
-        with self._warehouse.writing() as session:
-            session.attach("fxflow_bars", bars)
-            session.run("BEGIN")
-            yield lambda sql: session.run(sql).fetchall()
-            session.run("COMMIT")
+        with self._database.writing() as session:
+            session.register("fxflow_bars", bars)
+            yield lambda sql: session.execute(sql).fetchall()

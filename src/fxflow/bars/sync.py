@@ -8,7 +8,7 @@ from datetime import UTC, datetime
 from itertools import pairwise
 
 from fxflow.bars import minutes as clock
-from fxflow.bars.minutes import DEFAULT_SYMBOL, MINUTE, catch_up
+from fxflow.bars.minutes import DEFAULT_SYMBOL, MINUTE, catch_up, parse_symbols
 from fxflow.bars.store import BarStore
 from fxflow.bars.yahoo import RateLimitError, UnknownSymbolError, Yahoo
 from fxflow.errors import SourceError
@@ -39,7 +39,7 @@ def sync_bars(
     """Without symbols, all that are stored."""
     outcomes, unknown, limit = [], [], ""
     # Anyone who can write to the table can put a symbol there, so these are checked too.
-    for symbol in symbols or bars.parse_symbols(store.symbols()) or [DEFAULT_SYMBOL]:
+    for symbol in symbols or parse_symbols(store.symbols()) or [DEFAULT_SYMBOL]:
         last = store.last_bar(symbol)
         outcome = BarsOutcome(symbol, last and last.astimezone(UTC), error=limit)
         outcomes.append(outcome)

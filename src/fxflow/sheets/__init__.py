@@ -8,14 +8,12 @@ from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 from pathlib import Path
 
-from fxflow.bars.minutes import MARKET_OBJECTS
 from fxflow.errors import InputError
 from fxflow.files.date_spellings import Order
 from fxflow.files.header import HeaderSearch, is_labels
 from fxflow.files.numbers import Mark
 from fxflow.files.reading import read_table
 from fxflow.files.table import Table
-from fxflow.fx.store.inventory import own_objects
 from fxflow.listing import summary
 from fxflow.settings import Settings
 from fxflow.sheets.coercions import Columns, Conventions, kinds_by_position

@@ -7,10 +7,10 @@ from typing import TYPE_CHECKING
 
 import pyarrow as pa
 
+from fxflow.db.duckdb import connect
 from fxflow.files.cells import Array
 from fxflow.files.threads import in_background
 from fxflow.fx.pricing.rates import LEGS
-from fxflow.fx.store.duckdb_session import connect
 
 if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection

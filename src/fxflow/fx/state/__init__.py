@@ -2,7 +2,6 @@
 
 from typing import TYPE_CHECKING
 
-from fxflow.errors import InputError
 from fxflow.settings import Settings
 
 if TYPE_CHECKING:

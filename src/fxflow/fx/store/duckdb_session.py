@@ -25,12 +25,6 @@ SELECT schema_name, name, comment FROM (
 )"""
 
 
-def connect(file: Path | None = None, *, read_only: bool = False) -> duckdb.DuckDBPyConnection:
-    return duckdb.connect(
-        file or ":memory:", read_only=read_only, config={"autoinstall_known_extensions": False}
-    )
-
-
 class Session:
     def __init__(self, connection: duckdb.DuckDBPyConnection, datasets: dict[str, str]) -> None:
         self._connection = connection
@@ -66,7 +60,6 @@ class Session:
     def publish(self, batch: "Batch", *, full_refresh: bool = False) -> None:
         from fxflow.fx.sync.batch import COLUMNS
 
-        self.run("BEGIN")
         existing = self.formats()
         self.create_datasets()
         with tempfile.TemporaryDirectory() as scratch:
@@ -77,7 +70,6 @@ class Session:
             if model.kind != "sheet":
                 rebuild = full_refresh and model.kind != "log"
                 self._build(model, keep_rows=model.name in existing and not rebuild)
-        self.run("COMMIT")
 
     def create_datasets(self) -> None:
         for role in self._datasets:

@@ -42,7 +42,8 @@ def reading(
 @contextmanager
 def in_memory(batch: "Batch", logs: "Mapping[str, pa.Table]") -> Iterator[Reader]:
     """A throwaway warehouse that starts from `logs` and publishes `batch`."""
-    from fxflow.fx.store.duckdb_session import Session, connect
+    from fxflow.db.duckdb import connect
+    from fxflow.fx.store.duckdb_session import Session
 
     with connect() as connection:
         session = Session(connection, {"landing": "landing", "commons": "commons"})

@@ -3,7 +3,6 @@
 from typing import TYPE_CHECKING
 
 from fxflow.db.postgres import postgres_for
-from fxflow.errors import InputError
 from fxflow.settings import Settings
 
 if TYPE_CHECKING:

@@ -3,9 +3,10 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
+from duckdb import DuckDBPyConnection
+
+from fxflow.db.duckdb import DuckDb
 from fxflow.errors import InputError
-from fxflow.fx.store.duckdb import DuckDbWarehouse
-from fxflow.fx.store.duckdb_session import Session
 from fxflow.settings import Settings
 from fxflow.sheets.destinations.protocol import Dialect, StandardCatalog
 
@@ -14,8 +15,8 @@ class DuckDbDestination:
     dialect = Dialect(parse="CAST({} AS JSON)")
 
     def __init__(self, settings: Settings) -> None:
-        self._warehouse = DuckDbWarehouse(settings)
-        self.location = self._warehouse.location
+        self._database = DuckDb(settings)
+        self.location = self._database.location
 
     def name(self, schema: str, table: str) -> str:
         if schema.lower() in ("warehouse", "system", "temp"):
@@ -26,26 +27,24 @@ class DuckDbDestination:
 
     @contextmanager
     def connect(self) -> Iterator["DuckDbConnection"]:
-        with self._warehouse.reading() as session:
+        with self._database.reading() as session:
             yield DuckDbConnection(session)
 
     @contextmanager
     def writing(self, schema: str, table: str) -> Iterator["DuckDbConnection"]:
-        with self._warehouse.writing() as session:
-            session.run("BEGIN")
+        with self._database.writing() as session:
             connection = DuckDbConnection(session)
             connection.ensure_schema(schema)
             yield connection
-            session.run("COMMIT")
 
 
 class DuckDbConnection(StandardCatalog):
-    def __init__(self, session: Session) -> None:
+    def __init__(self, session: DuckDBPyConnection) -> None:
         self._session = session
 
     def stage(self, schema: str, rows: Path) -> str:
-        self._session.run("SET VARIABLE staged = @file", file=str(rows))
+        self._session.execute("SET VARIABLE staged = ?", [str(rows)])
         return "read_parquet(getvariable('staged'))"
 
     def run(self, sql: str) -> list[tuple[Any, ...]]:
-        return self._session.run(sql).fetchall()
+        return self._session.execute(sql).fetchall()

@@ -1,0 +1,99 @@
+"""The DuckDB file, held open only while it is read or written."""
+
+import logging
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import duckdb
+
+from fxflow.errors import MissingObjectError, WarehouseError
+from fxflow.settings import Settings
+
+log = logging.getLogger(__name__)
+
+# How Unix, Windows and this process itself say that the file is taken.
+IN_USE = (
+    "Could not set lock",
+    "used by another process",
+    "already open",
+    "different configuration",
+)
+
+
+class FileInUseError(WarehouseError):
+    pass
+
+
+def connect(file: Path | None = None, *, read_only: bool = False) -> duckdb.DuckDBPyConnection:
+    return duckdb.connect(
+        file or ":memory:", read_only=read_only, config={"autoinstall_known_extensions": False}
+    )
+
+
+class DuckDb:
+    def __init__(self, settings: Settings) -> None:
+        self._file = settings.home / "warehouse.duckdb"
+        self._lock_wait = settings.lock_wait
+        self.location = str(self._file)
+
+    @contextmanager
+    def reading(self) -> Iterator[duckdb.DuckDBPyConnection]:
+        with self._opened(read_only=True) as connection:
+            yield connection
+
+    @contextmanager
+    def writing(self) -> Iterator[duckdb.DuckDBPyConnection]:
+        """One transaction."""
+        try:
+            self._file.parent.mkdir(parents=True, exist_ok=True)
+        except OSError as error:
+            raise WarehouseError(
+                f"Cannot create FXFLOW_HOME, {self._file.parent}: {error.strerror}."
+            ) from None
+        with self._opened(read_only=False) as connection:
+            connection.execute("BEGIN")
+            yield connection
+            connection.execute("COMMIT")
+
+    @contextmanager
+    def _opened(self, *, read_only: bool) -> Iterator[duckdb.DuckDBPyConnection]:
+        try:
+            try:
+                connection = self._connect(read_only)
+            except FileInUseError:
+                connection = self._wait_and_connect(read_only)
+            with connection:
+                yield connection
+        except duckdb.Error as error:
+            is_missing = isinstance(error, duckdb.CatalogException)
+            kind = MissingObjectError if is_missing else WarehouseError
+            raise kind(f"DuckDB failed on {self._file}, which is unchanged: {error}") from error
+
+    def _connect(self, read_only: bool) -> duckdb.DuckDBPyConnection:
+        if read_only and not self._file.exists():
+            return connect()
+        try:
+            return connect(self._file, read_only=read_only)
+        except duckdb.Error as error:
+            if not any(sign in str(error) for sign in IN_USE):
+                raise
+            raise FileInUseError(
+                f"Another program has {self._file} open, and still had after "
+                f"{self._lock_wait:g} s. Close it there and try again. DuckDB says: "
+                + str(error).rpartition('": ')[2].partition(". ")[0]
+            ) from None
+
+    def _wait_and_connect(self, read_only: bool) -> duckdb.DuckDBPyConnection:
+        # Imported here so that `fxflow rate` does not pay for it.
+        from tenacity import Retrying, retry_if_exception_type, stop_after_delay, wait_fixed
+
+        log.warning(
+            "Waiting up to %g s for another program to close %s", self._lock_wait, self._file
+        )
+        return Retrying(
+            retry=retry_if_exception_type(FileInUseError),
+            wait=wait_fixed(0.1),
+            stop=stop_after_delay(self._lock_wait),
+            reraise=True,
+        )(self._connect, read_only)
