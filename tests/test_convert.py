@@ -22,7 +22,7 @@ from fxflow.files import delimited
 from fxflow.fx.pricing.money import Money
 from fxflow.fx.store import warehouse_for
 from fxflow.settings import Settings
-from tests.batches import batch, series
+from tests.fx.batches import batch, series
 from tests.user import User
 
 HEADER = "date,amount,currency"

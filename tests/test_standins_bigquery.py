@@ -13,7 +13,7 @@ from google.oauth2.credentials import Credentials
 
 from fxflow.fx.sync.batch import COLUMNS
 from scripts.dataform_cli import PROJECT
-from tests.batches import batch, series
+from tests.fx.batches import batch, series
 from tests.standins.bigquery import BigQuery
 from tests.standins.dataform import Dataform
 from tests.standins.emulator import bigquery_emulator

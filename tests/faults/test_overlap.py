@@ -1,4 +1,4 @@
-"""Two imports or two bar syncs at once. tests/test_promises.py has two syncs of rates."""
+"""Two imports or two bar syncs at once. tests/fx/test_promises.py has two syncs of rates."""
 
 import time
 

@@ -12,7 +12,7 @@ from fxflow.fx.state import documents_for
 from fxflow.fx.state.protocol import CONFIGURATION, PAIRS
 from fxflow.fx.store import warehouse_for
 from fxflow.settings import Settings
-from tests.batches import batch, series
+from tests.fx.batches import batch, series
 
 SYNC = "--pairs EURUSD"
 RUNNER = "dataform@test-project.iam.gserviceaccount.com"

@@ -10,7 +10,7 @@ from fxflow.fx.queries.lookup import Lookup
 from fxflow.fx.store import warehouse_for
 from fxflow.fx.store.inventory import inventory
 from fxflow.fx.sync.outcomes import Counts
-from tests.batches import batch, day, series
+from tests.fx.batches import batch, day, series
 from tests.user import published
 
 EURUSD = Pair("EUR", "USD")

@@ -13,7 +13,7 @@ from fxflow.fx.state.lease import Lease
 from fxflow.fx.store import replay
 from fxflow.fx.sync.run import Request, Sync
 from fxflow.settings import Settings
-from tests.batches import batch, series
+from tests.fx.batches import batch, series
 from tests.user import published
 
 START = date(2023, 12, 20)

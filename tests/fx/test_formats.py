@@ -11,7 +11,7 @@ from fxflow.fx.state import documents_for
 from fxflow.fx.state.protocol import CONFIGURATION
 from fxflow.fx.store import warehouse_for
 from fxflow.settings import Settings
-from tests.batches import batch, series
+from tests.fx.batches import batch, series
 from tests.user import ROOT
 
 SHEET = "import-sheet --sheet costs.csv --schema raw --table costs --mode append"

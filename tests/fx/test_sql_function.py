@@ -12,7 +12,7 @@ import fxflow
 from fxflow.fx.store import warehouse_for
 from fxflow.fx.store.models import models
 from fxflow.settings import Settings
-from tests.batches import batch, series
+from tests.fx.batches import batch, series
 
 RATES = batch(series("EURJPY", {"03-01": "162.82"}), series("EURGBP", {"03-01": "0.85588"}))
 IN_EUROS = [(Decimal("6.14"),), (Decimal("1168.39"),)]

@@ -8,7 +8,7 @@ import pytest
 
 import fxflow
 from fxflow.fx.store import warehouse_for
-from tests.batches import batch, series
+from tests.fx.batches import batch, series
 
 
 def shown(value):

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from fxflow.fx.sync.guard import Guard
 from fxflow.fx.sync.replies import Hold
-from tests.batches import day, series
+from tests.fx.batches import day, series
 
 
 def screened(rates, guard=None):

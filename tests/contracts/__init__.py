@@ -1,1 +1,0 @@
-"""One suite for each protocol, run against every implementation."""
