@@ -134,3 +134,11 @@ def test_a_failure_after_a_commit_does_not_say_that_nothing_changed(user, ecb, m
     assert (process.returncode, user.json("rate EUR USD").rows[0]["source"]) == (1, "ecb")
     assert "No space left" in said
     assert "unchanged" not in said
+
+
+def test_status_for_rates_does_not_need_the_bars_database(user, ecb, use):
+    user.sync("--pairs EURUSD")
+    use({"FXFLOW_POSTGRES_URL": "postgresql://127.0.0.1:9/bars"})
+    result = user.json("status")
+    assert list(result.by_pair) == ["EURUSD"]
+    assert "Bars are left out" in result.err

@@ -1,10 +1,13 @@
 from dataclasses import fields
+from datetime import UTC
 
+from fxflow.bars import bar_store_for
+from fxflow.cli.messages import say
 from fxflow.cli.options import BarsInto
 from fxflow.cli.output import Format, print_rows
-from fxflow.errors import StateError
-from fxflow.fx.queries.status import Standing, bar_standings, last_tracked, standings
-from fxflow.settings import load_settings
+from fxflow.errors import StateError, WarehouseError
+from fxflow.fx.queries.status import Standing, last_tracked, standings
+from fxflow.settings import Settings, load_settings
 
 
 def status(*, into: BarsInto = None, format: Format = "table") -> int:
@@ -15,8 +18,13 @@ def status(*, into: BarsInto = None, format: Format = "table") -> int:
     Example: `fxflow status --format json`
     """
     settings = load_settings()
-    pairs = standings(settings)
-    found = pairs + bar_standings(settings, into)
+    found = pairs = standings(settings)
+    try:
+        found = pairs + _bar_standings(settings, into)
+    except WarehouseError as error:
+        if not pairs:
+            raise
+        say(f"Bars are left out. {error}")
     print_rows([field.name for field in fields(Standing)], map(vars, found), format)
     if not pairs and (before := last_tracked(settings)):
         raise StateError(
@@ -29,3 +37,16 @@ def status(*, into: BarsInto = None, format: Format = "table") -> int:
             "Nothing is tracked or stored here. Check FXFLOW_HOME, or run `fxflow sync`."
         )
     return int(any(each.status in ("failed", "stale") for each in found))
+
+
+def _bar_standings(settings: Settings, into: str | None) -> list[Standing]:
+    return [
+        Standing(
+            each.symbol,
+            "bars",
+            each.first.astimezone(UTC),
+            each.last.astimezone(UTC),
+            f"last 30 days: gaps {each.gaps:,}, minutes missing {each.missing_minutes:,}",
+        )
+        for each in bar_store_for(settings, into).standings()
+    ]

@@ -3,10 +3,9 @@
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from datetime import UTC, date
+from datetime import date
 
 from fxflow import days
-from fxflow.bars import bar_store_for
 from fxflow.errors import MissingObjectError
 from fxflow.fx.coverage import retirement, shared_window
 from fxflow.fx.missing import Routes
@@ -70,16 +69,3 @@ def last_tracked(settings: Settings) -> list[str]:
     with suppress(MissingObjectError), warehouse_for(settings).reading() as reader:
         return [row["pair"] for row in reader.rows(LAST_TRACKED)]
     return []
-
-
-def bar_standings(settings: Settings, into: str | None) -> list[Standing]:
-    return [
-        Standing(
-            each.symbol,
-            "bars",
-            each.first.astimezone(UTC),
-            each.last.astimezone(UTC),
-            f"last 30 days: gaps {each.gaps:,}, minutes missing {each.missing_minutes:,}",
-        )
-        for each in bar_store_for(settings, into).standings()
-    ]
