@@ -1,25 +1,43 @@
 """BigQuery's client, with fxflow's time-outs and retries."""
 
 import io
+import re
+import time
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from datetime import UTC, date, datetime, timedelta
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 from uuid import uuid4
 
-from google.api_core.exceptions import NotFound
+from google.api_core.exceptions import Conflict, NotFound
 from google.cloud import bigquery
 from google.cloud.bigquery.table import RowIterator
 
+from fxflow.errors import WarehouseError
 from fxflow.gcp.account import Account
 from fxflow.gcp.calls import GoogleError, Service
 from fxflow.settings import Settings
+
+if TYPE_CHECKING:
+    import pyarrow as pa
 
 T = TypeVar("T")
 
 ACCESS = "Give {account} roles/bigquery.dataEditor and roles/bigquery.jobUser."
 PARAMETER_TYPES = {str: "STRING", int: "INT64", date: "DATE", datetime: "TIMESTAMP"}
+#: By Arrow's name for the type, less its parameters.
+COLUMN_TYPES = {
+    "bool": "BOOL",
+    "date32": "DATE",
+    "decimal128": "BIGNUMERIC",
+    "double": "FLOAT64",
+    "int32": "INT64",
+    "int64": "INT64",
+    "large_string": "STRING",
+    "string": "STRING",
+    "timestamp": "TIMESTAMP",
+}
 LONGEST_JOB_SECONDS = 900
 
 
@@ -44,13 +62,10 @@ class BigQuery:
                 for name, value in parameters.items()
             ]
         )
-        options: dict[str, Any] = {"retry": None, "job_retry": None, "api_timeout": self._timeout}
-        return self._service.call(
-            lambda: read(
-                self._client.query_and_wait(
-                    sql, job_config=config, wait_timeout=LONGEST_JOB_SECONDS, **options
-                )
-            )
+        options: dict[str, Any] = {"job_config": config, "job_retry": None, **self._once}
+        return self._run_job(
+            lambda job_id: self._client.query(sql, job_id=job_id, **options),
+            lambda job: read(job.result(**self._once)),
         )
 
     def table_labels(self, dataset: str) -> dict[str, dict[str, str]]:
@@ -73,7 +88,7 @@ class BigQuery:
                 self._create_dataset(name, location)
         return str(location)
 
-    def create_table(self, name: str, columns: Mapping[str, str], labels: dict[str, str]) -> None:
+    def create_table(self, name: str, columns: "pa.Schema", labels: dict[str, str]) -> None:
         table = bigquery.Table(f"{self.project}.{name}", _schema(columns))
         table.labels = labels
         self._service.call(lambda: self._client.create_table(table, exists_ok=True, **self._once))
@@ -85,7 +100,7 @@ class BigQuery:
         return [field.name for field in table.schema] if table else []
 
     @contextmanager
-    def scratch_table(self, dataset: str, columns: Mapping[str, str]) -> Iterator[str]:
+    def scratch_table(self, dataset: str, columns: "pa.Schema") -> Iterator[str]:
         name = f"{dataset}.fxflow_staged_{uuid4().hex}"
         table = bigquery.Table(f"{self.project}.{name}", _schema(columns))
         table.expires = datetime.now(UTC) + timedelta(days=1)  # In case this process is killed.
@@ -96,30 +111,66 @@ class BigQuery:
             with suppress(GoogleError):
                 self._if_found(lambda: self._client.delete_table(table, **self._once))
 
-    def replace_rows(
-        self, name: str, columns: Mapping[str, str], rows: bytes | Path, location: str
-    ) -> None:
-        """A load job from CSV with a header, or from a Parquet file. It is atomic."""
-        config = bigquery.LoadJobConfig(schema=_schema(columns), write_disposition="WRITE_TRUNCATE")
-        if isinstance(rows, Path):
-            config.source_format = "PARQUET"
-        else:
-            config.source_format, config.skip_leading_rows = "CSV", 1
+    def replace_rows(self, name: str, rows: "pa.Table | Path", location: str) -> None:
+        """Atomic, from Arrow or Parquet. The table keeps its columns, labels and layout."""
+        import pyarrow.parquet as pq
 
-        def load() -> None:
-            with rows.open("rb") if isinstance(rows, Path) else io.BytesIO(rows) as file:
-                job = self._client.load_table_from_file(
+        config = bigquery.LoadJobConfig(
+            schema=_schema(pq.read_schema(rows) if isinstance(rows, Path) else rows.schema),
+            source_format="PARQUET",
+            decimal_target_types=["BIGNUMERIC"],
+            write_disposition="WRITE_TRUNCATE_DATA",
+        )
+        with rows.open("rb") if isinstance(rows, Path) else io.BytesIO() as file:
+            if not isinstance(rows, Path):
+                pq.write_table(rows, file)
+            size = file.seek(0, io.SEEK_END)
+            self._run_job(
+                lambda job_id: self._client.load_table_from_file(
                     file,
                     f"{self.project}.{name}",
-                    size=rows.stat().st_size if isinstance(rows, Path) else len(rows),
+                    rewind=True,
+                    size=size,
                     num_retries=0,
+                    job_id=job_id,
                     location=location,
                     job_config=config,
                     timeout=self._timeout,
-                )
-            job.result(timeout=LONGEST_JOB_SECONDS)
+                ),
+                lambda job: job.result(**self._once),
+            )
 
-        self._service.call(load)
+    def _run_job(self, start: Callable[[str], Any], finish: Callable[[Any], T]) -> T:
+        """A job keeps its id until it has failed, so that no retry runs it twice."""
+        job_id = f"fxflow_{uuid4().hex}"
+
+        def attempt() -> T:
+            nonlocal job_id
+            try:
+                job = start(job_id)
+            except Conflict as error:
+                # Only the refusal says where the job runs: "Job PROJECT:LOCATION.ID".
+                place = re.search(rf":([\w-]+)\.{job_id}", error.message)
+                job = self._client.get_job(
+                    job_id, location=place[1] if place else None, **self._once
+                )
+            self._await(job)
+            if job.error_result:
+                job_id = f"fxflow_{uuid4().hex}"
+            return finish(job)
+
+        return self._service.call(attempt)
+
+    def _await(self, job: Any) -> None:
+        began = time.monotonic()
+        while not self._service.call(lambda: job.done(**self._once)):
+            if (waited := time.monotonic() - began) > LONGEST_JOB_SECONDS:
+                self._service.call(lambda: job.cancel(**self._once))
+                raise WarehouseError(
+                    f"BigQuery's job {job.job_id} was still running after {waited:.0f} s, and was "
+                    "asked to stop. Look at it in the project's job history, then try again."
+                )
+            time.sleep(min(0.05 + waited / 10, 5))
 
     def _dataset(self, name: str) -> bigquery.Dataset | None:
         return self._if_found(lambda: self._client.get_dataset(name, **self._once))
@@ -140,5 +191,12 @@ class BigQuery:
         return self._service.call(attempt)
 
 
-def _schema(columns: Mapping[str, str]) -> list[bigquery.SchemaField]:
-    return [bigquery.SchemaField(name, kind) for name, kind in columns.items()]
+def _schema(columns: "pa.Schema") -> list[bigquery.SchemaField]:
+    return [
+        bigquery.SchemaField(
+            column.name,
+            COLUMN_TYPES[re.split(r"\W", str(column.type))[0]],
+            "NULLABLE" if column.nullable else "REQUIRED",
+        )
+        for column in columns
+    ]

@@ -1,6 +1,7 @@
 """What BigQuery records about tables, or refuses to do to them, and the emulator does not."""
 
 from local_bigquery.catalog import ddl, metadata, names, tables
+from local_bigquery.engine import types
 from local_bigquery.errors import BigQueryError
 from local_bigquery.jobs import load, query, runner
 from local_bigquery.models import Table
@@ -62,11 +63,25 @@ def run_statement(cursor, tree, context, *rest):
     return plain_run(cursor, tree, context, *rest)
 
 
+def described(table):
+    return [(each.name, types.duckdb_type(each)) for each in tables.columns(*table)]
+
+
 def run_load(cursor, config, upload):
     target = tables.reference(config.destinationTable)
     require_type(target, "TABLE")
     is_new = not tables.exists(*target)
+    columns = [] if is_new else described(target)
+    disposition = config.writeDisposition
+    if disposition == "WRITE_TRUNCATE_DATA" and not is_new and config.schema_:
+        given = [(each.name, types.duckdb_type(each)) for each in config.schema_.fields]
+        if not set(given) <= set(columns):
+            problem = f"Provided Schema does not match Table {names.label(*target)}."
+            raise BigQueryError("invalid", problem)
     statistics = load.run(cursor, config, upload)
+    if disposition == "WRITE_TRUNCATE" and (stored := metadata.load(Table, *target)):
+        # BigQuery does not promise to keep them.
+        metadata.save(stored.without("labels").without("description"), *target)
     if is_new and config.destinationTableProperties:
         tables.annotate(target, Table.model_validate(config.destinationTableProperties.dump()))
     return statistics

@@ -130,11 +130,25 @@ class BigQueryWarehouse:
         existing = self._bigquery.table_labels(landing)
 
         def load(table: str, csv: bytes) -> None:
-            name = f"{landing}.{table}"
+            name, rows = f"{landing}.{table}", _arrow(csv, COLUMNS[table])
             if table not in existing:
-                self._bigquery.create_table(name, COLUMNS[table], {KEY: str(FORMAT_VERSION)})
-            self._bigquery.replace_rows(name, COLUMNS[table], csv, location)
+                self._bigquery.create_table(name, rows.schema, {KEY: str(FORMAT_VERSION)})
+            self._bigquery.replace_rows(name, rows, location)
 
         tables = batch.csv_tables(with_rates=not batch.spreadsheet_id)
         with ThreadPoolExecutor(len(tables)) as pool:
             list(pool.map(load, tables, tables.values()))
+
+
+def _arrow(csv: bytes, columns: dict[str, str]) -> "pa.Table":
+    import pyarrow as pa
+    from pyarrow.csv import ConvertOptions, read_csv
+
+    exact = {"BIGNUMERIC": pa.decimal128(38, 18), "TIMESTAMP": pa.timestamp("us", "UTC")}
+    types = exact | {"STRING": "string", "BOOL": "bool", "DATE": "date32", "INT64": "int64"}
+    options = ConvertOptions(
+        column_types={name: types[kind] for name, kind in columns.items()},
+        null_values=[""],
+        strings_can_be_null=True,
+    )
+    return read_csv(pa.BufferReader(csv), convert_options=options)

@@ -3,12 +3,12 @@ from contextlib import AbstractContextManager, ExitStack, contextmanager
 from pathlib import Path
 from typing import Any
 
+import pyarrow.parquet as pq
+
 from fxflow.gcp.account import Account
 from fxflow.gcp.bigquery import BigQuery
 from fxflow.settings import Settings
 from fxflow.sheets.destinations.protocol import Dialect
-
-STAGED = {"source": "STRING", "imported_at": "TIMESTAMP", "data": "STRING", "row_number": "INT64"}
 
 
 class BigQueryDestination:
@@ -47,8 +47,10 @@ class BigQueryConnection:
 
     def stage(self, schema: str, rows: Path) -> str:
         location = self._bigquery.ensure_datasets(schema)
-        staged = self._scratch.enter_context(self._bigquery.scratch_table(schema, STAGED))
-        self._bigquery.replace_rows(staged, STAGED, rows, location)
+        staged = self._scratch.enter_context(
+            self._bigquery.scratch_table(schema, pq.read_schema(rows))
+        )
+        self._bigquery.replace_rows(staged, rows, location)
         return f"`{self._bigquery.project}.{staged}`"
 
     def run(self, sql: str) -> list[tuple[Any, ...]]:
