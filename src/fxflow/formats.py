@@ -1,15 +1,17 @@
-"""The version of the format that data is stored in. dataform/ and market.sql write it too."""
+"""How stored data says which version of its format it is in. Each product has its own."""
 
 import re
 from collections.abc import Iterable
 
 from fxflow.errors import FxflowError
 
-FORMAT_VERSION = 1
 #: The name of the BigQuery label, and of the field in state.
 KEY = "fxflow_format"
-#: For the description of an object that cannot have a label.
-MARK = f"[{KEY}={FORMAT_VERSION}]"
+
+
+def format_mark(version: int) -> str:
+    """For the description of an object that cannot have a label."""
+    return f"[{KEY}={version}]"
 
 
 def marked_format(description: str | None) -> int | None:
@@ -17,9 +19,10 @@ def marked_format(description: str | None) -> int | None:
     return int(mark[1]) if mark else None
 
 
-def require_readable(location: str, versions: Iterable[int | None]) -> None:
-    if (newest := max(filter(None, versions), default=0)) > FORMAT_VERSION:
+def require_readable(location: str, found: Iterable[int | None], version: int) -> None:
+    """`version` is the newest that the caller knows."""
+    if (newest := max(filter(None, found), default=0)) > version:
         raise FxflowError(
             f"{location} is in format {newest}, from a newer fxflow than this one (format "
-            f"{FORMAT_VERSION}). It was left untouched. Upgrade fxflow."
+            f"{version}). It was left untouched. Upgrade fxflow."
         )

@@ -6,7 +6,8 @@ from decimal import Decimal
 import duckdb
 import pytest
 
-from fxflow.formats import FORMAT_VERSION, KEY
+from fxflow.formats import KEY
+from fxflow.fx import FORMAT_VERSION
 from fxflow.fx.state import documents_for
 from fxflow.fx.state.protocol import CONFIGURATION
 from fxflow.fx.store import warehouse_for

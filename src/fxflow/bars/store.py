@@ -19,6 +19,9 @@ Run = Callable[[str], list[tuple[Any, ...]]]
 
 OnContradiction = Literal["stop", "keep", "replace"]
 
+#: market.sql writes it.
+BARS_FORMAT = 1
+
 # Yahoo's prices have seven digits that count, and programs write the rest as they like.
 SLACK = "1e-7 * abs(stored.close)"
 SAME = {name: f"abs(given.{name} - stored.{name}) <= {SLACK}" for name in FIELDS[:4]}
@@ -200,7 +203,7 @@ class BarStore:
     def _exists(self, run: Run) -> bool:
         comments = {row[0]: row[1] for row in run(self.market.objects)}
         if version := marked_format(comments.get("bars_1m")):
-            require_readable(self.market.location, [version])
+            require_readable(self.market.location, [version], BARS_FORMAT)
         elif taken := [f"market.{name}" for name in MARKET_OBJECTS if name in comments]:
             raise InputError(
                 f"{self.market.location} has {', '.join(taken)}, which fxflow did not make. "

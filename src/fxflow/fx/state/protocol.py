@@ -3,7 +3,8 @@
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, Protocol
 
-from fxflow.formats import FORMAT_VERSION, KEY, require_readable
+from fxflow.formats import KEY, require_readable
+from fxflow.fx import FORMAT_VERSION
 
 Document = dict[str, Any]
 #: By path: fields to merge into the document, or None to delete it.
@@ -18,7 +19,7 @@ STAMP: Writes = {CONFIGURATION: {KEY: FORMAT_VERSION}}
 
 
 def readable(configuration: Document) -> Document:
-    require_readable("fxflow's state", [configuration.get(KEY)])
+    require_readable("fxflow's state", [configuration.get(KEY)], FORMAT_VERSION)
     return configuration
 
 

@@ -11,7 +11,8 @@ from google.cloud.bigquery.table import RowIterator
 from tenacity import Retrying, retry_if_exception, stop_after_attempt, wait_fixed
 
 from fxflow.errors import MissingObjectError
-from fxflow.formats import FORMAT_VERSION, KEY, marked_format, require_readable
+from fxflow.formats import KEY, marked_format, require_readable
+from fxflow.fx import FORMAT_VERSION
 from fxflow.fx.store.models import models
 from fxflow.fx.store.protocol import Fence, Row, unfenced
 from fxflow.fx.sync.batch import COLUMNS, Batch
@@ -51,7 +52,7 @@ class BigQueryWarehouse:
     @contextmanager
     def reading(self) -> Iterator[Self]:
         # Only commons, since that is all that a reader may have access to.
-        require_readable(self.location, self._table_formats("commons").values())
+        require_readable(self.location, self._table_formats("commons").values(), FORMAT_VERSION)
         yield self
 
     def rows(self, sql: str, **parameters: object) -> list[Row]:
@@ -88,7 +89,7 @@ class BigQueryWarehouse:
 
     def formats(self) -> dict[str, int | None]:
         formats = self._table_formats("landing") | self._table_formats("commons")
-        require_readable(self.location, formats.values())
+        require_readable(self.location, formats.values(), FORMAT_VERSION)
         # Functions cannot have labels, so their mark is in the description.
         for model in models():
             if model.kind == "function":

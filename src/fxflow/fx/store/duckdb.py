@@ -8,6 +8,7 @@ from duckdb import DuckDBPyConnection
 
 from fxflow.db.duckdb import DuckDb
 from fxflow.formats import marked_format, require_readable
+from fxflow.fx import FORMAT_VERSION
 from fxflow.fx.store.duckdb_session import Session
 from fxflow.fx.store.protocol import Fence, unfenced
 from fxflow.settings import Settings
@@ -40,5 +41,6 @@ class DuckDbWarehouse:
 
     def _session(self, connection: DuckDBPyConnection) -> Session:
         comments = connection.execute("SELECT comment FROM duckdb_tables()").fetchall()
-        require_readable(self.location, (marked_format(text) for (text,) in comments))
+        found = (marked_format(text) for (text,) in comments)
+        require_readable(self.location, found, FORMAT_VERSION)
         return Session(connection, self.datasets)

@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING, cast
 import duckdb
 
 from fxflow.errors import MissingObjectError, WarehouseError
-from fxflow.formats import MARK, marked_format
+from fxflow.formats import format_mark, marked_format
+from fxflow.fx import FORMAT_VERSION
 from fxflow.fx.store.models import Model, models
 from fxflow.fx.store.protocol import Row
 
@@ -87,7 +88,8 @@ class Session:
             file=str(file),
             columns={name: TYPES.get(kind, kind) for name, kind in columns.items()},
         )
-        self.run(f"COMMENT ON TABLE {table} IS 'Loaded by the last sync. {MARK}'")
+        mark = format_mark(FORMAT_VERSION)
+        self.run(f"COMMENT ON TABLE {table} IS 'Loaded by the last sync. {mark}'")
 
     def _build(self, model: Model, *, keep_rows: bool) -> None:
         if model.kind == "assertion":
