@@ -71,15 +71,22 @@ def test_a_passing_error_is_asked_for_again_alone(user, google):
         (lambda sheets: setattr(sheets, "history", "blocked"), "FXFLOW_SOURCE=ecb", 4),
     ],
 )
-def test_each_failure_has_its_own_message(user, google, use, arrange, message, attempts):
+@pytest.mark.parametrize("keeps_messages", [False, True])
+def test_each_failure_has_its_own_message(
+    user, google, use, arrange, message, attempts, keeps_messages
+):
     use({"FXFLOW_FORMULA_WAIT": "0.2"})
+    google.sheets.paste_keeps_messages = keeps_messages
     arrange(google.sheets)
     assert message in user.sync("--pairs EURUSD", code=1).err
     assert len(dated_formulas(google)) == attempts
     assert user.json("pairs list").rows[0]["status"] == "FAILED"
 
 
-def test_an_unknown_pair_is_not_asked_for_again(user, google):
+@pytest.mark.parametrize("keeps_messages", [False, True])
+@pytest.mark.parametrize("history", ["works", "blocked", "blocked_until_pasted"])
+def test_an_unknown_pair_is_not_asked_for_again(user, google, history, keeps_messages):
+    google.sheets.history, google.sheets.paste_keeps_messages = history, keeps_messages
     assert "does not know EURAED" in user.sync("--pairs EURAED", code=1).err
     assert dated_formulas(google) == ["EURAED"]
 
@@ -88,6 +95,33 @@ def test_an_unknown_pair_is_not_asked_for_again(user, google):
 def test_history_that_is_only_partly_blocked_gets_through(user, google, mode):
     google.sheets.history = mode
     assert {row["added"] for row in user.sync("--pairs EURUSD,EURGBP,EURCHF,EURSEK").rows} == {56}
+
+
+@pytest.mark.parametrize("loads_first", [False, True])
+@pytest.mark.parametrize(("loading", "seconds"), [("Loading...", 1), ("", 1), ("#N/A", 0.25)])
+def test_values_that_load_behind_a_refusal_are_pasted_again(
+    user, google, loading, seconds, loads_first
+):
+    sheets = google.sheets
+    sheets.history, sheets.refusal_loads_first = "blocked_until_pasted", loads_first
+    sheets.settle_seconds, sheets.loading_text = seconds, loading
+    assert user.sync("--pairs EURUSD").rows[0]["added"] == 56
+    assert dated_formulas(google) == ["EURUSD"]
+
+
+@pytest.mark.parametrize("keeps_formats", [False, True])
+def test_pasted_values_show_every_digit(user, google, keeps_formats):
+    google.sheets.paste_keeps_formats, google.sheets.flaky["EURUSD"] = keeps_formats, 1
+    user.sync("--pairs EURUSD")
+    shown = google.sheets.displayed(google.sheet, "RATES_HISTORY!A2:B")
+    assert ["2024-03-01", "1.08130000000000E+00"] in shown
+
+
+def test_the_end_date_may_be_included(user, google):
+    google.sheets.end_date_included = True
+    user.sync("--pairs EURUSD", start="2024-02-01")
+    assert user.sync().rows[0]["status"] == "SUCCEEDED"
+    assert len(days_of(user, "EURUSD")) == 56
 
 
 def test_a_shortened_reply_covers_only_what_it_holds(user, google):

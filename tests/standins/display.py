@@ -36,7 +36,7 @@ def unformatted(value):
     if type(value) is float:
         return int(value) if value.is_integer() and abs(value) < 1e15 else value
     if type(value) is Error:
-        return f"{value.text} ({value.message})" if value.message else value.text
+        return f"{value.text} ({value.message})" if value.text.startswith("#") else value.text
     return "" if value is None else value
 
 

@@ -4,6 +4,7 @@ import random
 import re
 
 from tests.standins.discovery import parse_mask, unsupported, updated
+from tests.standins.display import Error
 from tests.standins.googlefinance import Finance
 from tests.standins.grid import Box, Tab
 from tests.standins.oauth import ApiError
@@ -130,6 +131,10 @@ class Edit:
             source.values(column, copied.top, copied.bottom, pasting=True)
             for column in range(copied.left, copied.right)
         ]
+        if not self.sheets.paste_keeps_messages:
+            columns = [[Error(v.text) if type(v) is Error else v for v in each] for each in columns]
+        if not self.sheets.paste_keeps_formats:
+            tab.format(box, None)
         tab.clear(box)
         for column, values in enumerate(columns * across, box.left):
             tab.write(box.top, column, (values + [None] * (height - len(values))) * down)

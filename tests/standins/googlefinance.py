@@ -29,8 +29,11 @@ class Formula:
     ready_at: float = 0
     meanwhile: Error | None = None
     only_when_pasted: bool = False
+    refused_at_once: bool = False
 
     def result(self, *, pasting):
+        if self.refused_at_once and not pasting:
+            return [[BLOCKED]]
         if time.monotonic() < self.ready_at:
             return [[self.meanwhile]]
         return [[BLOCKED]] if self.only_when_pasted and not pasting else self.columns
@@ -71,7 +74,9 @@ class Finance:
         wait = math.inf if pair in sheets.never_settles else sheets.settle_seconds
         meanwhile = Error(sheets.loading_text) if sheets.loading_text else None
         only_when_pasted = dated and sheets.history == "blocked_until_pasted"
-        return Formula(text, columns, time.monotonic() + wait, meanwhile, only_when_pasted)
+        is_refused = only_when_pasted or columns == [[BLOCKED]]
+        at_once = is_refused and not sheets.refusal_loads_first
+        return Formula(text, columns, time.monotonic() + wait, meanwhile, only_when_pasted, at_once)
 
     def quote(self, pair):
         recent = self.today - timedelta(10)
@@ -79,7 +84,7 @@ class Finance:
         return [[rows[-1][1] if rows else _no_data(pair)]]
 
     def history(self, pair, start, end):
-        rows = self.rows(pair, start, end)
+        rows = self.rows(pair, start, end + timedelta(self.sheets.end_date_included))
         if self.sheets.rewrite:
             rows = [(day, _cell(value)) for day, value in self.sheets.rewrite(pair, rows)]
         if not rows:

@@ -27,9 +27,15 @@ class Sheets(DescribedService):
         self.throttled = 0
         self._recent = defaultdict(deque)
 
+        # What Google does here is unconfirmed, so each can go either way.
+        self.paste_keeps_messages = False  # Those of errors.
+        self.paste_keeps_formats = True  # The destination's.
+        self.refusal_loads_first = True
+        self.end_date_included = False
+
         # These decide a formula's fate when it is written.
         self.settle_seconds = settle_seconds
-        self.loading_text = "Loading..."  # Or "", for a blank cell.
+        self.loading_text = "Loading..."  # Or "#N/A", or "" for a blank cell.
         self.history = "works"  # Or "blocked", "intermittent", "blocked_until_pasted".
         self.blocked_share = 0.3  # Of dated formulas, when intermittent.
         self.random = random.Random(0)

@@ -37,6 +37,15 @@ def is_error(cell: Cell) -> bool:
     return isinstance(cell, str) and cell.startswith("#")
 
 
+def is_refusal(cell: Cell) -> bool:
+    return "Historical GOOGLEFINANCE" in str(cell)
+
+
+def is_bare_error(cell: Cell) -> bool:
+    """Pasting drops an error's message."""
+    return cell in ("#N/A", "#N/A ()")
+
+
 def rate_in(cell: float) -> Decimal:
     """The 15 digits that the sheet displays, which are what BigQuery reads."""
     rate = Decimal(f"{cell:.15g}")
@@ -50,11 +59,12 @@ def read_block(
     if not rows or any(row[2:] != [block.label] for row in rows) or rows[0][0] != block.label:
         return Refusal("The sheet was changed during the sync. Sync again.", is_passing=True)
     head = rows[1][0]
+    if is_bare_error(head):
+        # If the formula showed its values, then it is the paste that was refused.
+        is_shown = not (is_error(polled) or is_loading(polled))
+        return BLOCKED if is_shown else _why_no_rows(block, str(polled), quote)
     if is_loading(head) or is_error(head):
-        # A pasted error may have lost its message.
-        return _why_no_rows(
-            block, str(polled if head == "#N/A" and is_error(polled) else head), quote
-        )
+        return _why_no_rows(block, str(head), quote)
 
     today, window = days.today(), block.fetch.window
     observations: list[Observation] = []
@@ -100,18 +110,22 @@ def _why_no_rows(block: Block, error: str, quote: Cell) -> Refusal:
     if is_loading(error):
         cause = "GOOGLEFINANCE was still loading. Sync again later, or raise FXFLOW_FORMULA_WAIT."
         return Refusal(cause, is_passing=True)
-    if "Historical GOOGLEFINANCE" in error:
+    # No data and no such pair read the same, and a refusal hides both. Only a pair that Google
+    # knows has a quote.
+    if _finds_nothing(error) and not is_error(quote):
+        return _no_data(block)
+    is_unquoted = _finds_nothing(quote) and not block.fetch.known
+    if is_unquoted and (_finds_nothing(error) or is_refusal(error)):
+        return Refusal(f"Google Finance does not know {block.fetch.series}.", is_unknown=True)
+    if is_refusal(error):
         return BLOCKED
-    if any(
-        sign in error for sign in ("returned no data", "invalid for the symbol", "not authorized")
-    ):
-        # The two causes read the same, but only a pair that Google knows has a quote.
-        if not is_error(quote):
-            return _no_data(block)
-        if not block.fetch.known and "internal error" not in str(quote):
-            pair = block.fetch.series
-            return Refusal(f"Google Finance does not know {pair}.", is_unknown=True)
-    return Refusal(f"GOOGLEFINANCE kept answering {error}. Sync again later.", is_passing=True)
+    said = error.removesuffix(" ()")
+    return Refusal(f"GOOGLEFINANCE kept answering {said}. Sync again later.", is_passing=True)
+
+
+def _finds_nothing(cell: Cell) -> bool:
+    signs = ("returned no data", "invalid for the symbol", "not authorized")
+    return any(sign in str(cell) for sign in signs)
 
 
 def _no_data(block: Block) -> Refusal:

@@ -9,7 +9,14 @@ from tenacity import Retrying, retry_if_result, stop_after_delay, wait_increment
 
 from fxflow.fx.pairs import Pair
 from fxflow.fx.sources.googlefinance.blocks import Block, quote_formula
-from fxflow.fx.sources.googlefinance.cells import Cell, is_error, is_loading, read_block
+from fxflow.fx.sources.googlefinance.cells import (
+    Cell,
+    is_bare_error,
+    is_error,
+    is_loading,
+    is_refusal,
+    read_block,
+)
 from fxflow.fx.sources.googlefinance.spreadsheet import Spreadsheet
 from fxflow.fx.sources.googlefinance.tabs import FORMULAS, QUOTES
 from fxflow.fx.sync.replies import Refusal, Reply
@@ -21,6 +28,8 @@ log = logging.getLogger(__name__)
 # In units of the retry pause. Results usually arrive in a few seconds, and up to about ten.
 FIRST_LOOK = 3
 BENEFIT_OF_DOUBT = 10
+# Behind a refusal, values that are still loading may paste as the same error as refused ones.
+BENEFIT_OF_DOUBT_UNSEEN = 30
 MOST_ROWS_A_READ = 150_000
 
 
@@ -42,6 +51,8 @@ class SheetSnapshot:
         self._attempts: Counter[Pair] = Counter()
         #: What each series' formula and quote last showed.
         self._polled: dict[Pair, tuple[Cell, Cell]] = {}
+        self._written_at: dict[Pair, float] = {}
+        self._pasted_at: dict[Pair, float] = {}
 
     def take(self, first: Sequence[Json]) -> None:
         """Fill every block, in the same request as the changes that come `first`."""
@@ -61,19 +72,42 @@ class SheetSnapshot:
         self._fill([self._blocks[each] for each in series], quotes)
 
     def read(self, series: Sequence[Pair]) -> dict[Pair, Reply | Refusal]:
-        replies = {}
+        pasted = self._pasted(series)
+        pause = 5 * self._settings.retry_pause
+        # Writing the formula again would only start it loading anew.
+        while early := [each for each in series if self._was_pasted_early(each, pasted[each])]:
+            time.sleep(pause)
+            pause = min(2 * pause, 15)
+            self._paste([self._blocks[each] for each in early])
+            pasted |= self._pasted(early)
+        return {
+            each: read_block(
+                self._blocks[each], rows, *self._polled[each], is_retry=self._attempts[each] > 0
+            )
+            for each, rows in pasted.items()
+        }
+
+    def _pasted(self, series: Sequence[Pair]) -> dict[Pair, list[list[Cell]]]:
+        pasted = {}
         for run in _runs([self._blocks[each] for each in series]):
             top, bottom = run[0].values_row, run[-1].values_row + run[-1].height
             (rows,) = self._sheets.values(self._id, [f"{self._values.title}!A{top + 1}:C{bottom}"])
             for block in run:
-                each, start = block.fetch.series, block.values_row - top
-                replies[each] = read_block(
-                    block,
-                    rows[start : start + block.height],
-                    *self._polled[each],
-                    is_retry=self._attempts[each] > 0,
-                )
-        return replies
+                start = block.values_row - top
+                pasted[block.fetch.series] = rows[start : start + block.height]
+        return pasted
+
+    def _was_pasted_early(self, series: Pair, rows: Sequence[Sequence[Cell]]) -> bool:
+        if _at(rows, 0, 0) != self._blocks[series].label:
+            return False
+        head, (polled, _) = _at(rows, 1, 0), self._polled[series]
+        patience = self._settings.formula_wait
+        is_explained = is_error(polled) and not (is_refusal(polled) or is_bare_error(polled))
+        if is_bare_error(head) and not is_explained:
+            patience = min(patience, BENEFIT_OF_DOUBT_UNSEEN * self._settings.retry_pause)
+        elif not is_loading(head):
+            return False
+        return self._pasted_at[series] - self._written_at[series] < patience
 
     def _fill(self, blocks: Sequence[Block], first: Sequence[Json]) -> None:
         formulas = [
@@ -85,10 +119,15 @@ class SheetSnapshot:
             for block in blocks
         ]
         self._sheets.update(self._id, [*first, *formulas])
+        self._written_at.update(_now_for(blocks))
         self._wait_for(blocks)
-        self._sheets.update(
-            self._id, [change for block in blocks for change in self._freeze(block)]
-        )
+        self._paste(blocks)
+
+    def _paste(self, blocks: Sequence[Block]) -> None:
+        self._pasted_at.update(_now_for(blocks))
+        pastes = [change for block in blocks for change in self._freeze(block)]
+        # Afterwards, in case a paste resets them.
+        self._sheets.update(self._id, [*pastes, *self._values.formats()])
 
     def _wait_for(self, blocks: Sequence[Block]) -> None:
         """Whatever has not settled by the deadline is judged as it stands."""
@@ -134,6 +173,10 @@ class SheetSnapshot:
             {"copyPaste": paste},
             self._values.fill(block.values_row, block.height, 2, block.label),
         ]
+
+
+def _now_for(blocks: Sequence[Block]) -> dict[Pair, float]:
+    return {block.fetch.series: time.monotonic() for block in blocks}
 
 
 def _runs(blocks: Sequence[Block]) -> list[list[Block]]:

@@ -26,6 +26,8 @@ COLUMNS: dict[str, dict[str, dict[str, str] | None]] = {
 class Tab:
     title: str
     id: int
+    #: The tab whose columns it has, if it is a scratch one.
+    like: str = ""
 
     def add(self) -> Json:
         properties = {
@@ -51,18 +53,25 @@ class Tab:
             },
             self._resize(rows, columns),
         ]
-        if layout := COLUMNS.get(self.title):
+        if layout := self._layout:
             changes.append(self.write(0, 0, [list(layout)]))
-            changes += [
-                self._repeat(
-                    self.range(1, rows - 1, column, 1),
-                    {"userEnteredFormat": {"numberFormat": shown}},
-                    "userEnteredFormat.numberFormat",
-                )
-                for column, shown in enumerate(layout.values())
-                if shown
-            ]
-        return changes
+        return changes + self.formats()
+
+    def formats(self) -> list[Json]:
+        return [
+            self._repeat(
+                {
+                    "sheetId": self.id,
+                    "startRowIndex": 1,
+                    "startColumnIndex": column,
+                    "endColumnIndex": column + 1,
+                },
+                {"userEnteredFormat": {"numberFormat": shown}},
+                "userEnteredFormat.numberFormat",
+            )
+            for column, shown in enumerate(self._layout.values())
+            if shown
+        ]
 
     def write(self, row: int, column: int, rows: Sequence[Sequence[str]]) -> Json:
         return {
@@ -84,6 +93,10 @@ class Tab:
             "startColumnIndex": column,
             "endColumnIndex": column + width,
         }
+
+    @property
+    def _layout(self) -> dict[str, dict[str, str] | None]:
+        return COLUMNS.get(self.like or self.title, {})
 
     def _resize(self, rows: int, columns: int) -> Json:
         grid = {
