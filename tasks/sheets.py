@@ -6,9 +6,9 @@ from pathlib import Path
 
 from prefect.artifacts import create_table_artifact
 
+from fxflow.db import database_for
 from fxflow.reserved import require_not_ours
 from fxflow.sheets import Sheet, report
-from fxflow.sheets.destinations import destination_for
 from fxflow.sheets.loading import Mode, Target
 from fxflow.tasks.disk import require_lasting_disk
 from fxflow.tasks.settings import run_settings, with_secret
@@ -24,7 +24,7 @@ def import_rows(
     settings = with_secret(run_settings(), into)
     if into == "duckdb":
         require_lasting_disk(settings)
-    target = Target(destination_for(settings, into), schema, table, mode, allow_empty)
+    target = Target(database_for(settings, into), schema, table, mode, allow_empty)
     require_not_ours(settings, schema, table)
     with tempfile.TemporaryDirectory() as scratch:
         rows = sheet.read(settings, Path(scratch), target)

@@ -1,5 +1,6 @@
 import atexit
 import gc
+import json
 import os
 import shutil
 import tempfile
@@ -152,6 +153,17 @@ def snowflake():
 
     with running_snowflake() as new_database:
         yield new_database
+
+
+@pytest.fixture(params=["duckdb", "postgresql", "snowflake", "bigquery"])
+def into(request, use):
+    if request.param == "postgresql":
+        use({"FXFLOW_POSTGRES_URL": request.getfixturevalue("postgres")})
+    elif request.param == "snowflake":
+        use({"FXFLOW_SNOWFLAKE_JSON": json.dumps(request.getfixturevalue("snowflake")())})
+    elif request.param == "bigquery":
+        request.getfixturevalue("cloud")
+    return request.param
 
 
 @pytest.fixture

@@ -17,8 +17,8 @@ def bar(close, volume=1):
 
 
 def sql(text):
-    with bar_store_for(Settings(), None).market.reading() as run:
-        return run(text)
+    with bar_store_for(Settings(), None).database.querying() as connection:
+        return connection.run(text)
 
 
 def stored(fields="ts, close, volume"):

@@ -10,10 +10,10 @@ import pytest
 
 from fxflow.bars import bar_store_for
 from fxflow.bars.minutes import FIELDS
+from fxflow.db import database_for
 from fxflow.db.postgres import postgres_for
 from fxflow.errors import WarehouseError
 from fxflow.settings import Settings
-from fxflow.sheets.destinations import destination_for
 from tests.faults.proxy import Proxy
 from tests.standins.postgres import query
 
@@ -70,7 +70,7 @@ def test_a_wait_for_a_lock_ends_and_names_its_holder(load, other, postgres, hold
 
 
 def test_an_import_holds_up_only_its_own_table(load):
-    with destination_for(Settings(), "postgresql").writing("raw", "T"):
+    with database_for(Settings(), "postgresql").loading("raw", "T"):
         load(1, table="another")
         said = load(1, code=1)
     assert "(tester, fxflow" in said
@@ -81,11 +81,10 @@ def test_a_bar_write_does_not_wait_for_ever(load, other):
     bar = {"ts": [datetime(2024, 3, 1, tzinfo=UTC)]} | {name: [1.0] for name in FIELDS}
     store = bar_store_for(Settings(), None)
     with (
-        store.market.writing(pa.table(bar)),
+        store.database.loading("market", "bars_1m"),
         pytest.raises(WarehouseError, match=r"process \d+ \(tester, fxflow"),
-        store.market.writing(pa.table(bar)),
     ):
-        pass
+        store.write_imported("AAPL", pa.table(bar))
 
 
 def test_a_long_statement_is_ended(load, use):

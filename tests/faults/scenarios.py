@@ -5,8 +5,8 @@ from datetime import UTC, datetime, timedelta
 from functools import partial
 
 from fxflow.bars import bar_store_for
+from fxflow.db import database_for
 from fxflow.settings import Settings
-from fxflow.sheets.destinations import destination_for
 from tests.standins import google
 from tests.standins.ecb import Ecb
 from tests.standins.yahoo import Yahoo
@@ -45,8 +45,8 @@ def import_sheet(world, into, mode):
     world.command = f"{line} New"
 
     def tables():
-        destination = destination_for(Settings(), into)
-        with destination.connect() as connection:
+        destination = database_for(Settings(), into)
+        with destination.querying() as connection:
             found = connection.run(
                 f"SELECT source, row_number, data FROM {destination.name('raw', 'costs')}"
                 " ORDER BY imported_at, row_number"
@@ -72,8 +72,8 @@ def bars(world, into):
     _forget_yahoo()
 
     def tables():
-        with bar_store_for(Settings(), None).market.reading() as run:
-            return run("SELECT * FROM market.bars_1m ORDER BY symbol, ts")
+        with bar_store_for(Settings(), None).database.querying() as connection:
+            return connection.run("SELECT * FROM market.bars_1m ORDER BY symbol, ts")
 
     world.tables = tables
 

@@ -6,23 +6,12 @@ from decimal import Decimal
 
 import pytest
 
+from fxflow.db import database_for
+from fxflow.db.bigquery import BigQueryConnection
 from fxflow.settings import Settings
-from fxflow.sheets.destinations import destination_for
-from fxflow.sheets.destinations.bigquery import BigQueryConnection
 from fxflow.sheets.loading import Target
 
 AWKWARD = "it's \"so\" \\ {a} @b %s $$ ?\n'); DROP TABLE x; --"
-
-
-@pytest.fixture(params=["duckdb", "postgresql", "snowflake", "bigquery"])
-def into(request, use):
-    if request.param == "postgresql":
-        use({"FXFLOW_POSTGRES_URL": request.getfixturevalue("postgres")})
-    elif request.param == "snowflake":
-        use({"FXFLOW_SNOWFLAKE_JSON": json.dumps(request.getfixturevalue("snowflake")())})
-    elif request.param == "bigquery":
-        request.getfixturevalue("cloud")
-    return request.param
 
 
 @pytest.fixture
@@ -41,8 +30,8 @@ def load(user, google, into):
 @pytest.fixture
 def sql(into):
     def sql(text, table="order"):
-        destination = destination_for(Settings(), into)
-        with destination.writing("raw", table) as connection:
+        destination = database_for(Settings(), into)
+        with destination.loading("raw", table) as connection:
             name, imported = (destination.name("raw", each) for each in (table, "order"))
             return connection.run(text.format(name, table=imported))
 

@@ -10,11 +10,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from fxflow.db.postgres import PostgresConnection
 from fxflow.files.cells import Cells
 from fxflow.gcp import worksheet
 from fxflow.gcp.sheets import Sheets
 from fxflow.sheets.coercions import as_string
-from fxflow.sheets.destinations.postgres import PostgresConnection
 from fxflow.sheets.keys import keys_for
 from tests.standins.google import EMAIL
 from tests.standins.postgres import PASSWORD, query
@@ -320,7 +320,7 @@ def test_a_kill_while_replacing_leaves_the_old_table(user, csv, postgres, monkey
         user.run(line)
     emptying = [sql.split()[0] for sql in statements].index("DELETE") + 1
     csv("a\n3\n")
-    call = f"fxflow.sheets.destinations.postgres:PostgresConnection.run:{emptying}"
+    call = f"fxflow.db.postgres:PostgresConnection.run:{emptying}"
     killed = user.start(line, kill_after=call)
     assert (killed.communicate()[0], killed.returncode) == ("", -9)
     assert len(query(postgres, "SELECT * FROM mine")) == 2

@@ -2,6 +2,7 @@
 
 from typing import TYPE_CHECKING
 
+from fxflow.db import database_for
 from fxflow.db.postgres import postgres_for
 from fxflow.settings import Settings
 
@@ -10,12 +11,8 @@ if TYPE_CHECKING:
 
 
 def bar_store_for(settings: Settings, into: str | None) -> "BarStore":
-    from fxflow.bars.store import BarStore
+    from fxflow.bars.store import IN_DUCKDB, IN_POSTGRES, BarStore
 
     if into == "duckdb" or not (into or settings.postgres_url):
-        from fxflow.bars.duckdb import DuckDbMarket
-
-        return BarStore(DuckDbMarket(settings))
-    from fxflow.bars.postgres import PostgresMarket
-
-    return BarStore(PostgresMarket(postgres_for(settings, into or "postgresql", "duckdb")))
+        return BarStore(database_for(settings, "duckdb"), IN_DUCKDB)
+    return BarStore(postgres_for(settings, into or "postgresql", "duckdb"), IN_POSTGRES)

@@ -1,14 +1,15 @@
-"""market.bars_1m, on any database that `Market` describes."""
+"""market.bars_1m, in PostgreSQL or DuckDB. Neither is held open while Yahoo is asked."""
 
 from collections import Counter
 from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal, NamedTuple, Protocol
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
 from fxflow.bars.minutes import FIELDS, MARKET_OBJECTS
+from fxflow.db.protocol import Database
 from fxflow.errors import InputError
 from fxflow.formats import marked_format, require_readable
 
@@ -85,19 +86,28 @@ GROUP BY symbol, first, last
 ORDER BY symbol"""
 
 
-class Market(Protocol):
-    location: str
+class MarketSql(NamedTuple):
+    """What PostgreSQL and DuckDB do not say alike."""
+
     #: Lists the name and comment of each table and view in the market schema.
     objects: str
-    #: What this database needs besides market.sql: before it, and after it.
-    extras: tuple[str, str]
     #: Makes the table `name` from `query`, for one transaction.
     temporary: str
+    indexes: str = ""
 
-    def reading(self) -> AbstractContextManager[Run]: ...
 
-    def writing(self, bars: "pa.Table") -> AbstractContextManager[Run]:
-        """A transaction that no other writer is in, with the bars in `fxflow_bars`."""
+IN_DUCKDB = MarketSql(
+    objects="SELECT lower(table_name), table_comment FROM information_schema.tables "
+    "WHERE lower(table_schema) = 'market'",
+    temporary="CREATE OR REPLACE TEMPORARY TABLE {name} AS {query}",
+)
+IN_POSTGRES = MarketSql(
+    objects="SELECT relname, obj_description(oid, 'pg_class') FROM pg_class "
+    "WHERE relnamespace = to_regnamespace('market')",
+    # Behind a pooler the session lives on. Temporary tables get statistics only when asked.
+    temporary="CREATE TEMPORARY TABLE {name} ON COMMIT DROP AS {query}; ANALYZE {name} (ts)",
+    indexes="CREATE INDEX ON market.bars_1m (ts);",
+)
 
 
 class Written(NamedTuple):
@@ -120,7 +130,8 @@ class BarsStanding(NamedTuple):
 
 @dataclass(frozen=True)
 class BarStore:
-    market: Market
+    database: Database
+    market_sql: MarketSql
 
     def symbols(self) -> list[str]:
         with self._reading() as run:
@@ -161,12 +172,13 @@ class BarStore:
         self, symbol: str, bars: "pa.Table", verdicts: str, **more: datetime
     ) -> Iterator[Run]:
         """A transaction that has what the bars would change in `fxflow_changes`."""
-        with self.market.writing(bars) as run:
+        with self.database.loading("market", "bars_1m") as connection:
+            connection.stage(bars, "market", "fxflow_bars")
+            run = connection.run
             if not self._exists(run):
                 roll_up = _sql("roll_up")
                 hourly, daily = roll_up.format(unit="hour"), roll_up.format(unit="day")
-                before, after = self.market.extras
-                run(before + _sql("market").format(hourly=hourly, daily=daily) + after)
+                run(_sql("market").format(hourly=hourly, daily=daily) + self.market_sql.indexes)
             ((first, last),) = run("SELECT MIN(ts), MAX(ts) FROM fxflow_bars")
             span = {"symbol": symbol, "first": first, "last": last}
             changes = _sql("changes").format(
@@ -176,7 +188,7 @@ class BarStore:
                 slack=SLACK,
                 verdicts=verdicts.format(**span, **more),
             )
-            run(self.market.temporary.format(name="fxflow_changes", query=changes))
+            run(self.market_sql.temporary.format(name="fxflow_changes", query=changes))
             yield run
 
     def _copies(self, run: Run, symbol: str) -> tuple[int, timedelta | None]:
@@ -191,22 +203,22 @@ class BarStore:
         copies = _sql("copies").format(
             symbol=symbol, first=first, last=last, reach=ZONE_REACH, is_same=IS_SAME
         )
-        run(self.market.temporary.format(name="fxflow_copies", query=copies))
+        run(self.market_sql.temporary.format(name="fxflow_copies", query=copies))
         ((count, shift),) = run("SELECT COUNT(DISTINCT ts), MIN(shift) FROM fxflow_copies")
         return count, shift
 
     @contextmanager
     def _reading(self) -> Iterator[Run]:
-        with self.market.reading() as run:
-            yield run if self._exists(run) else lambda _: []
+        with self.database.querying() as connection:
+            yield connection.run if self._exists(connection.run) else lambda _: []
 
     def _exists(self, run: Run) -> bool:
-        comments = {row[0]: row[1] for row in run(self.market.objects)}
+        comments = {row[0]: row[1] for row in run(self.market_sql.objects)}
         if version := marked_format(comments.get("bars_1m")):
-            require_readable(self.market.location, [version], BARS_FORMAT)
+            require_readable(self.database.location, [version], BARS_FORMAT)
         elif taken := [f"market.{name}" for name in MARKET_OBJECTS if name in comments]:
             raise InputError(
-                f"{self.market.location} has {', '.join(taken)}, which fxflow did not make. "
+                f"{self.database.location} has {', '.join(taken)}, which fxflow did not make. "
                 "Nothing was written. Rename it, or use another database."
             )
         return bool(version)

@@ -41,7 +41,7 @@ class UnknownSymbolError(SourceError):
     pass
 
 
-class Session(requests.Session[Any]):
+class YahooSession(requests.Session[Any]):
     def __init__(self, endpoint: str) -> None:
         super().__init__(impersonate="chrome")
         self._endpoint = endpoint
@@ -56,7 +56,7 @@ class Session(requests.Session[Any]):
 class Yahoo:
     def __init__(self, settings: Settings) -> None:
         self._settings = settings
-        self._session = Session(settings.yahoo_url)
+        self._session = YahooSession(settings.yahoo_url)
         yfinance.set_tz_cache_location(str(settings.home / "yfinance"))  # Also its cookie's.
         logging.getLogger("yfinance").setLevel(logging.CRITICAL)  # Its errors are reported below.
 

@@ -39,7 +39,7 @@ def sync(
     from fxflow.bars.sync import BarsOutcome, sync_bars
     from fxflow.bars.yahoo import Yahoo
 
-    say(f"Syncing into market.bars_1m in {store.market.location}.")
+    say(f"Syncing into market.bars_1m in {store.database.location}.")
     outcomes = sync_bars(Yahoo(settings), store, chosen, full=full, replace=replace)
     shown, rows = [each.name for each in fields(BarsOutcome)], list(map(vars, outcomes))
     if format == "table":  # The whole of these goes to standard error.
@@ -99,7 +99,7 @@ def import_file(
         symbol, found, "replace" if replace else "keep" if keep else "stop"
     )
     say(
-        f"{symbol} bars in {store.market.location}: {added:,} added, {corrected:,} "
+        f"{symbol} bars in {store.database.location}: {added:,} added, {corrected:,} "
         f"{'replaced' if replace else 'corrected'} and "
         f"{len(found) - added - corrected - contradicted:,} already there."
     )

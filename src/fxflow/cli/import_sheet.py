@@ -10,13 +10,13 @@ from cyclopts import Parameter, validators
 from pydantic import SecretStr
 
 from fxflow.cli.messages import Saying, handling, log, say
+from fxflow.db import database_for
 from fxflow.errors import InputError
 from fxflow.files.date_spellings import Order
 from fxflow.files.numbers import Mark
 from fxflow.reserved import require_not_ours
 from fxflow.settings import Settings, load_settings
 from fxflow.sheets import Sheet, report
-from fxflow.sheets.destinations import destination_for
 from fxflow.sheets.loading import Mode, Stored, Target
 
 DB_CONFIG = Path("db.json")
@@ -84,7 +84,7 @@ def import_sheet(
     into = into or ("snowflake" if db_config or DB_CONFIG.exists() else "duckdb")
     if into == "snowflake" and (db_config or not settings.snowflake_json):
         settings = settings.model_copy(update={"snowflake_json": _secret(db_config or DB_CONFIG)})
-    target = Target(destination_for(settings, into), schema, table, mode, allow_empty)
+    target = Target(database_for(settings, into), schema, table, mode, allow_empty)
     require_not_ours(settings, schema, table)
 
     with tempfile.TemporaryDirectory() as scratch:

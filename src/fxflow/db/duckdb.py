@@ -4,11 +4,16 @@ import logging
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 import duckdb
 
-from fxflow.errors import MissingObjectError, WarehouseError
+from fxflow.db.protocol import Connection, Dialect
+from fxflow.errors import InputError, MissingObjectError, WarehouseError
 from fxflow.settings import Settings
+
+if TYPE_CHECKING:
+    import pyarrow as pa
 
 log = logging.getLogger(__name__)
 
@@ -32,10 +37,30 @@ def connect(file: Path | None = None, *, read_only: bool = False) -> duckdb.Duck
 
 
 class DuckDb:
+    dialect = Dialect(parse="CAST({} AS JSON)")
+
     def __init__(self, settings: Settings) -> None:
         self._file = settings.home / "warehouse.duckdb"
         self._lock_wait = settings.lock_wait
         self.location = str(self._file)
+
+    def name(self, schema: str, table: str) -> str:
+        if schema.lower() in ("warehouse", "system", "temp"):
+            raise InputError(
+                f"DuckDB uses {schema!r} as a database's name. Choose another --schema."
+            )
+        return f'"{schema}"."{table}"'
+
+    @contextmanager
+    def querying(self) -> Iterator[Connection]:
+        with self.reading() as connection:
+            yield DuckDbConnection(connection)
+
+    @contextmanager
+    def loading(self, schema: str, table: str) -> Iterator[Connection]:
+        with self.writing() as connection:
+            connection.execute(f'CREATE SCHEMA IF NOT EXISTS "{schema}"')
+            yield DuckDbConnection(connection)
 
     @contextmanager
     def reading(self) -> Iterator[duckdb.DuckDBPyConnection]:
@@ -97,3 +122,24 @@ class DuckDb:
             stop=stop_after_delay(self._lock_wait),
             reraise=True,
         )(self._connect, read_only)
+
+
+class DuckDbConnection(Connection):
+    def __init__(self, connection: duckdb.DuckDBPyConnection) -> None:
+        self._connection = connection
+
+    def columns(self, schema: str, table: str) -> list[str]:
+        found = self.run(
+            "SELECT LOWER(column_name) FROM information_schema.columns "
+            f"WHERE LOWER(table_schema) = LOWER('{schema}') "
+            f"AND LOWER(table_name) = LOWER('{table}') ORDER BY ordinal_position"
+        )
+        return [name for (name,) in found]
+
+    def stage(self, rows: "pa.Table | Path", schema: str, name: str) -> str:
+        source = self._connection.read_parquet(str(rows)) if isinstance(rows, Path) else rows
+        self._connection.register(name, source)
+        return name
+
+    def run(self, sql: str) -> list[tuple[Any, ...]]:
+        return self._connection.execute(sql).fetchall()

@@ -6,8 +6,10 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from math import ceil
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from fxflow.db.protocol import Connection, Dialect
 from fxflow.errors import InputError, WarehouseError, missing_extra
 from fxflow.settings import Settings
 
@@ -37,6 +39,12 @@ FROM pg_stat_activity WHERE pid = ANY(pg_blocking_pids(%s)) ORDER BY xact_start"
 
 
 class Postgres:
+    dialect = Dialect(
+        parse="CAST({} AS jsonb)",
+        microseconds="EXTRACT(EPOCH FROM {}) * 1000000",
+        can_store_nul=False,
+    )
+
     def __init__(self, url: str, settings: Settings) -> None:
         try:
             from psycopg import Error
@@ -59,6 +67,26 @@ class Postgres:
         self.port = str(parts.get("port", 5432))
         self.database = str(parts.get("dbname", parts.get("user", "postgres")))
         self.location = f"PostgreSQL ({self.host}:{self.port}/{self.database})"
+
+    def name(self, schema: str, table: str) -> str:
+        # In the case that an unquoted name has, so that people need no quotes.
+        return f'"{schema}"."{table}"'.lower()
+
+    @contextmanager
+    def querying(self) -> Iterator[Connection]:
+        with self.transaction() as connection:
+            yield PostgresConnection(connection)
+
+    @contextmanager
+    def loading(self, schema: str, table: str) -> Iterator[Connection]:
+        quoted = f'"{schema.lower()}"'
+        # Apart, since an uncommitted schema would hold up loads into its other tables.
+        with self.transaction(lock=f"schema {schema.lower()}") as connection:
+            # IF NOT EXISTS would need the right to create schemas even when this one exists.
+            if connection.execute("SELECT to_regnamespace(%s)", [quoted]).fetchone() == (None,):
+                connection.execute(f"CREATE SCHEMA {quoted}")
+        with self.transaction(lock=self.name(schema, table)) as connection:
+            yield PostgresConnection(connection)
 
     @contextmanager
     def transaction(self, lock: str | None = None) -> Iterator["psycopg.Connection[Any]"]:
@@ -119,6 +147,39 @@ class Postgres:
         return connection
 
 
+class PostgresConnection(Connection):
+    def __init__(self, connection: "psycopg.Connection[Any]") -> None:
+        self._connection = connection
+
+    def columns(self, schema: str, table: str) -> list[str]:
+        found = self.run(
+            "SELECT LOWER(column_name) FROM information_schema.columns "
+            f"WHERE table_schema = '{schema.lower()}' AND table_name = '{table.lower()}' "
+            "ORDER BY ordinal_position"
+        )
+        return [name for (name,) in found]
+
+    def stage(self, rows: "pa.Table | Path", schema: str, name: str) -> str:
+        import pyarrow as pa
+        import pyarrow.parquet as pq
+        from pyarrow import csv
+
+        fields = pq.read_schema(rows) if isinstance(rows, Path) else rows.schema
+        columns = (f'"{each.name}" {Postgres.dialect.column_type(each.type)}' for each in fields)
+        # Behind a pooler the session lives on.
+        self.run(f"CREATE TEMPORARY TABLE {name} ({', '.join(columns)}) ON COMMIT DROP")
+        with self._connection.cursor().copy(f"COPY {name} FROM STDIN (FORMAT csv)") as copy:
+            for batch in _batches(rows):
+                text = pa.BufferOutputStream()
+                csv.write_csv(batch, text, csv.WriteOptions(include_header=False))
+                copy.write(memoryview(text.getvalue()))
+        return name
+
+    def run(self, sql: str) -> list[tuple[Any, ...]]:
+        cursor = self._connection.execute(sql)
+        return cursor.fetchall() if cursor.description else []
+
+
 @dataclass
 class LockHolders:
     """Who a process waits for. Once its wait has timed out, the server no longer knows."""
@@ -159,22 +220,14 @@ def _limit(connection: "psycopg.Connection[Any]", lock: float, statement: float)
     return int(process)
 
 
-def fetch(connection: "psycopg.Connection[Any]", sql: str) -> list[tuple[Any, ...]]:
-    cursor = connection.execute(sql)
-    return cursor.fetchall() if cursor.description else []
+def _batches(rows: "pa.Table | Path") -> "Iterator[pa.RecordBatch]":
+    import pyarrow.parquet as pq
 
-
-def copy_rows(
-    connection: "psycopg.Connection[Any]", table: str, batches: "Iterator[pa.RecordBatch]"
-) -> None:
-    import pyarrow as pa
-    import pyarrow.csv
-
-    with connection.cursor().copy(f"COPY {table} FROM STDIN (FORMAT csv)") as copy:
-        for batch in batches:
-            text = pa.BufferOutputStream()
-            pyarrow.csv.write_csv(batch, text, pyarrow.csv.WriteOptions(include_header=False))
-            copy.write(memoryview(text.getvalue()))
+    if isinstance(rows, Path):
+        with pq.ParquetFile(rows) as file:
+            yield from file.iter_batches()
+    else:
+        yield from rows.to_batches(100_000)
 
 
 def postgres_for(settings: Settings, into: str, others: str) -> Postgres:

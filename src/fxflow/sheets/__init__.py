@@ -51,8 +51,8 @@ class Sheet:
         def settle(table: Table, names: Sequence[str]) -> Columns:
             self._require_clear_header(table)
             require_no_slipped_cells(table)
-            if not target.destination.dialect.can_store_nul:
-                require_no_nul(table, target.destination.location)
+            if not target.database.dialect.can_store_nul:
+                require_no_nul(table, target.database.location)
             with nullcontext(Past()) if is_dry_run else target.past() as past:
                 keys = Lineage(table, names, past).keys(self.keys)
             return Columns(

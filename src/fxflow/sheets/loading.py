@@ -9,9 +9,9 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any, Literal
 
+from fxflow.db.protocol import Connection, Database
 from fxflow.errors import InputError, WarehouseError
 from fxflow.sheets import record
-from fxflow.sheets.destinations.protocol import Connection, Destination
 from fxflow.sheets.lineage import COMPARED_ROWS, Headers, Past
 from fxflow.sheets.record import NEVER, Record, RecordTable
 from fxflow.sheets.rows import SCHEMA, Rows
@@ -58,7 +58,7 @@ class Stored:
 
 
 @dataclass(frozen=True)
-class Plan:
+class Statements:
     #: Safe to repeat, and of no effect on what readers see.
     preparing: list[str]
     #: One transaction, which does nothing if another import has changed the record.
@@ -67,7 +67,7 @@ class Plan:
 
 @dataclass(frozen=True)
 class Target:
-    destination: Destination
+    database: Database
     schema: str
     table: str
     #: None replaces, unless that would lose appended snapshots.
@@ -84,18 +84,18 @@ class Target:
         self._name()  # The database may have objections of its own.
 
     def __str__(self) -> str:
-        return f"{self.schema}.{self.table} in {self.destination.location}"
+        return f"{self.schema}.{self.table} in {self.database.location}"
 
     @contextmanager
     def past(self) -> Iterator[Past]:
-        with self.destination.connect() as connection:
+        with self.database.querying() as connection:
             stored = self._stored(connection)
             # The script that this command replaces kept no order.
             order = "ORDER BY row_number" if "row_number" in stored.columns else ""
             yield Past(stored.headers, partial(self._data, connection, COMPARED_ROWS, order))
 
-    def plan(self, staged: str, rows: Rows, stored: Stored, *, is_new: bool = True) -> Plan:
-        dialect, table, records = self.destination.dialect, self._name(), self._records
+    def plan(self, staged: str, rows: Rows, stored: Stored, *, is_new: bool = True) -> Statements:
+        dialect, table, records = self.database.dialect, self._name(), self._records
         select = (
             f"SELECT source, imported_at, {dialect.parse.format('data')} AS data, row_number "
             f"FROM {staged}"
@@ -104,7 +104,7 @@ class Target:
         old = stored.record
         emptied_at = rows.imported_at if is_emptying else old.emptied_at
         new = Record(rows.imported_at, emptied_at, stored.headers.followed_by(rows.headers))
-        plan = Plan(
+        plan = Statements(
             [records.create(), f"CREATE TABLE IF NOT EXISTS {table} AS {select} LIMIT 0"],
             [records.swap(old, new)],
         )
@@ -132,10 +132,10 @@ class Target:
 
     def load(self, rows: Rows) -> Loaded:
         """Where nothing locks the table, an import that is overtaken looks at it again."""
-        with self.destination.writing(self.schema, self.table) as connection:
+        with self.database.loading(self.schema, self.table) as connection:
             stored = self._stored(connection)
             self._require_nothing_lost(stored, rows)
-            staged = connection.stage(self.schema, rows.file)
+            staged = connection.stage(rows.file, self.schema, "fxflow_staged")
             for _ in range(MOST_ATTEMPTS):
                 if change := self._attempt(connection, staged, rows, stored):
                     before = stored.keys if rows.count else ()
@@ -211,7 +211,7 @@ class Target:
         columns = connection.columns(self.schema, self.table + suffix)
         if columns and columns not in shapes:
             raise InputError(
-                f"{self.schema}.{self.table}{suffix} exists in {self.destination.location}, and is "
+                f"{self.schema}.{self.table}{suffix} exists in {self.database.location}, and is "
                 "not an imported sheet. Nothing was written. Choose another --table."
             )
         return columns
@@ -236,7 +236,7 @@ class Target:
         return [json.loads(data) if isinstance(data, str) else data for (data,) in found]
 
     def _is_latest(self, connection: Connection, staged: str, rows: Rows) -> bool:
-        dialect = self.destination.dialect
+        dialect = self.database.dialect
         stored, new = map(
             dialect.comparable.format, ("latest.data", dialect.parse.format("staged.data"))
         )
@@ -249,14 +249,14 @@ class Target:
 
     @property
     def _records(self) -> RecordTable:
-        return RecordTable(self._name(record.SUFFIX), self.destination.dialect)
+        return RecordTable(self._name(record.SUFFIX), self.database.dialect)
 
     def _newest(self) -> str:
         table = self._name()
         return f"SELECT * FROM {table} WHERE imported_at = (SELECT MAX(imported_at) FROM {table})"
 
     def _name(self, suffix: str = "") -> str:
-        return self.destination.name(self.schema, self.table + suffix)
+        return self.database.name(self.schema, self.table + suffix)
 
 
 def _logged(statements: list[str]) -> list[str]:

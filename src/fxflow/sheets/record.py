@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 from datetime import UTC, datetime, timedelta
 from urllib.parse import parse_qsl, urlencode
 
+from fxflow.db.protocol import Connection, Dialect
 from fxflow.errors import WarehouseError
-from fxflow.sheets.destinations.protocol import Connection, Dialect
 from fxflow.sheets.lineage import Headers
 
 SUFFIX = "_fxflow"

@@ -1,17 +1,20 @@
+"""BigQuery, which stages rows in a table that expires."""
+
 from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager, ExitStack, contextmanager
 from pathlib import Path
 from typing import Any
 
+import pyarrow as pa
 import pyarrow.parquet as pq
 
-from fxflow.gcp.account import Account
+from fxflow.db.protocol import Connection, Dialect
+from fxflow.gcp.account import sign_in
 from fxflow.gcp.bigquery import BigQuery
 from fxflow.settings import Settings
-from fxflow.sheets.destinations.protocol import Dialect
 
 
-class BigQueryDestination:
+class BigQueryDatabase:
     # The exact mode refuses some ordinary floats. Wider numbers are already written as strings.
     dialect = Dialect(
         parse="PARSE_JSON({}, wide_number_mode => 'round')",
@@ -22,34 +25,33 @@ class BigQueryDestination:
         microseconds="UNIX_MICROS({})",
     )
 
-    def __init__(self, settings: Settings, account: Account) -> None:
-        self._bigquery = BigQuery(settings, account)
-        self.location = f"BigQuery ({account.project})"
+    def __init__(self, settings: Settings) -> None:
+        self._bigquery = BigQuery(settings, sign_in(settings))
+        self.location = f"BigQuery ({self._bigquery.project})"
 
     def name(self, schema: str, table: str) -> str:
         return f"`{self._bigquery.project}.{schema}.{table}`"
 
     @contextmanager
-    def connect(self) -> Iterator["BigQueryConnection"]:
+    def querying(self) -> Iterator[Connection]:
         with ExitStack() as scratch:
             yield BigQueryConnection(self._bigquery, scratch)
 
-    def writing(self, schema: str, table: str) -> AbstractContextManager["BigQueryConnection"]:
-        return self.connect()
+    def loading(self, schema: str, table: str) -> AbstractContextManager[Connection]:
+        return self.querying()
 
 
-class BigQueryConnection:
+class BigQueryConnection(Connection):
     def __init__(self, bigquery: BigQuery, scratch: ExitStack) -> None:
         self._bigquery, self._scratch = bigquery, scratch
 
     def columns(self, schema: str, table: str) -> list[str]:
         return [name.lower() for name in self._bigquery.column_names(f"{schema}.{table}")]
 
-    def stage(self, schema: str, rows: Path) -> str:
+    def stage(self, rows: pa.Table | Path, schema: str, name: str) -> str:
+        columns = pq.read_schema(rows) if isinstance(rows, Path) else rows.schema
         location = self._bigquery.ensure_datasets(schema)
-        staged = self._scratch.enter_context(
-            self._bigquery.scratch_table(schema, pq.read_schema(rows))
-        )
+        staged = self._scratch.enter_context(self._bigquery.scratch_table(schema, columns))
         self._bigquery.replace_rows(staged, rows, location)
         return f"`{self._bigquery.project}.{staged}`"
 

@@ -1,4 +1,7 @@
+"""Snowflake, which stages rows in a temporary table."""
+
 import json
+import tempfile
 from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager, suppress
 from math import ceil
@@ -6,13 +9,17 @@ from pathlib import Path
 from typing import Any
 from uuid import uuid4
 
-from pydantic import SecretStr
+import pyarrow as pa
+import pyarrow.parquet as pq
 
+from fxflow.db.protocol import Connection, Dialect
 from fxflow.errors import InputError, WarehouseError, missing_extra
-from fxflow.sheets.destinations.protocol import Dialect, StandardCatalog
+from fxflow.settings import Settings
+
+DOES_NOT_EXIST = 2003
 
 
-class SnowflakeDestination:
+class Snowflake:
     dialect = Dialect(
         parse="PARSE_JSON({})",
         timestamp="TIMESTAMP_TZ",
@@ -20,10 +27,11 @@ class SnowflakeDestination:
         create_view="CREATE OR REPLACE VIEW {} COPY GRANTS AS",
     )
 
-    def __init__(self, settings: SecretStr | None, statement_wait: float) -> None:
+    def __init__(self, settings: Settings) -> None:
         """The JSON goes to the driver as it is, so key pairs and tokens work too."""
+        secret = settings.snowflake_json
         try:
-            options = dict(json.loads(settings.get_secret_value() if settings else "{}"))
+            options = dict(json.loads(secret.get_secret_value() if secret else "{}"))
         except (ValueError, TypeError):
             options = {}
         if not (options.get("account") and options.get("database")):
@@ -31,7 +39,8 @@ class SnowflakeDestination:
                 "Snowflake's settings, in db.json or FXFLOW_SNOWFLAKE_JSON, must be a JSON object "
                 "with account, database, user, and private_key_file or password."
             )
-        self._options = {"login_timeout": 60, "network_timeout": ceil(statement_wait), **options}
+        time_outs = {"login_timeout": 60, "network_timeout": ceil(settings.statement_wait)}
+        self._options = time_outs | options
         self.location = f"Snowflake ({options['account']}/{options['database']})"
 
     def name(self, schema: str, table: str) -> str:
@@ -39,7 +48,7 @@ class SnowflakeDestination:
         return f'"{schema}"."{table}"'.upper()
 
     @contextmanager
-    def connect(self) -> Iterator["SnowflakeConnection"]:
+    def querying(self) -> Iterator[Connection]:
         try:
             import snowflake.connector
         except ImportError:
@@ -60,28 +69,49 @@ class SnowflakeDestination:
                 f"{self.location} failed, and the table is whole: {said}"
             ) from None
 
-    def writing(self, schema: str, table: str) -> AbstractContextManager["SnowflakeConnection"]:
-        return self.connect()
+    def loading(self, schema: str, table: str) -> AbstractContextManager[Connection]:
+        return self.querying()
 
 
-class SnowflakeConnection(StandardCatalog):
+class SnowflakeConnection(Connection):
     def __init__(self, connection: Any) -> None:
         self._connection = connection
 
-    def stage(self, schema: str, rows: Path) -> str:
-        self.ensure_schema(schema.upper())
-        self.run(f'USE SCHEMA "{schema.upper()}"')
-        staged = f"FXFLOW_STAGED_{uuid4().hex.upper()}"
+    def columns(self, schema: str, table: str) -> list[str]:
+        from snowflake.connector import ProgrammingError
+
+        # In a large database, information_schema.columns is slow or refuses to answer.
+        try:
+            found = self.run(f'DESCRIBE TABLE "{schema}"."{table}"'.upper())
+        except ProgrammingError as error:
+            if error.errno != DOES_NOT_EXIST:
+                raise
+            return []
+        return [name.lower() for name, *_ in found]
+
+    def stage(self, rows: pa.Table | Path, schema: str, name: str) -> str:
+        if not isinstance(rows, Path):
+            with tempfile.TemporaryDirectory() as scratch:
+                pq.write_table(rows, Path(scratch, "rows.parquet"))
+                return self.stage(Path(scratch, "rows.parquet"), schema, name)
+        schema, staged = schema.upper(), f"FXFLOW_STAGED_{uuid4().hex.upper()}"
+        # IF NOT EXISTS would need the right to create schemas even when this one exists.
+        if not self.run(
+            f"SELECT 1 FROM information_schema.schemata WHERE schema_name = '{schema}'"
+        ):
+            self.run(f'CREATE SCHEMA IF NOT EXISTS "{schema}"')
+        self.run(f'USE SCHEMA "{schema}"')
+        types = {
+            each.name: Snowflake.dialect.column_type(each.type) for each in pq.read_schema(rows)
+        }
+        columns = ", ".join(f'"{column.upper()}" {kind}' for column, kind in types.items())
+        values = ", ".join(f'$1:"{column}"::{kind}' for column, kind in types.items())
         file = rows.as_posix().replace("'", r"\'")
         self.run(f"CREATE TEMPORARY STAGE {staged}")
         self.run(f"PUT 'file://{file}' @{staged} AUTO_COMPRESS = FALSE")
+        self.run(f"CREATE TEMPORARY TABLE {staged} ({columns})")
         self.run(
-            f"CREATE TEMPORARY TABLE {staged} "
-            "(source STRING, imported_at TIMESTAMP_TZ, data STRING, row_number BIGINT)"
-        )
-        self.run(
-            f"COPY INTO {staged} FROM (SELECT $1:source::STRING, $1:imported_at::TIMESTAMP_TZ, "
-            f"$1:data::STRING, $1:row_number::BIGINT FROM @{staged}) "
+            f"COPY INTO {staged} FROM (SELECT {values} FROM @{staged}) "
             "FILE_FORMAT = (TYPE = PARQUET USE_LOGICAL_TYPE = TRUE)"
         )
         return staged

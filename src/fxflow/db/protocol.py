@@ -1,0 +1,86 @@
+"""What fxflow needs from a database that it loads tables into."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from contextlib import AbstractContextManager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Protocol
+
+if TYPE_CHECKING:
+    import pyarrow as pa
+
+
+@dataclass(frozen=True)
+class Dialect:
+    """SQL that differs between databases. It is known without connecting, for a dry run."""
+
+    #: Turns the text in `{}` into the JSON type.
+    parse: str
+    #: Turns the JSON in `{}` into something that `=` compares.
+    comparable: str = "{}"
+    create_view: str = "CREATE OR REPLACE VIEW {} AS"
+    integer: str = "BIGINT"
+    text: str = "TEXT"
+    timestamp: str = "TIMESTAMPTZ"
+    #: Turns the timestamp in `{}` into microseconds since 1970, which every driver gives exactly.
+    microseconds: str = "EPOCH_US({})"
+    can_store_nul: bool = True
+
+    def column_type(self, kind: "pa.DataType") -> str:
+        import pyarrow as pa
+
+        if pa.types.is_decimal(kind):
+            return f"DECIMAL({kind.precision}, {kind.scale})"
+        if pa.types.is_timestamp(kind):
+            return self.timestamp
+        return {
+            pa.bool_(): "BOOLEAN",
+            pa.date32(): "DATE",
+            pa.float64(): "DOUBLE PRECISION",
+            pa.int32(): self.integer,
+            pa.int64(): self.integer,
+            pa.large_string(): self.text,
+            pa.string(): self.text,
+        }[kind]
+
+
+class Connection(ABC):
+    @abstractmethod
+    def columns(self, schema: str, table: str) -> list[str]:
+        """In lower case. There are none if the table or view does not exist."""
+
+    @abstractmethod
+    def stage(self, rows: "pa.Table | Path", schema: str, name: str) -> str:
+        """Loads Arrow or Parquet in bulk, with its types, and says what to select it from.
+
+        That is `name` itself in DuckDB and PostgreSQL. The schema then exists.
+        """
+
+    @abstractmethod
+    def run(self, sql: str) -> list[tuple[Any, ...]]: ...
+
+    def run_together(self, statements: Sequence[str]) -> None:
+        """All or none. Two such runs that begin by updating the same row do not overlap.
+
+        As it stands, this is for a connection that is one transaction already.
+        """
+        for statement in statements:
+            self.run(statement)
+
+
+class Database(Protocol):
+    location: str
+    dialect: Dialect
+
+    def name(self, schema: str, table: str) -> str:
+        """For SQL. Both parts have only letters, digits and underscores."""
+
+    def querying(self) -> AbstractContextManager[Connection]:
+        """It creates nothing and holds up no load."""
+
+    def loading(self, schema: str, table: str) -> AbstractContextManager[Connection]:
+        """What was staged is gone when this ends.
+
+        In DuckDB and PostgreSQL it is one transaction, which no other load of the table is in.
+        """
