@@ -14,7 +14,10 @@ OFFSHORE = {"CNH": 2}
 
 # People more often mean these, so they win when a typing slip is equally close to several codes.
 MOST_USED = ("USD", "EUR", "JPY", "GBP", "CNY", "CHF", "AUD", "CAD")
-NICKNAMES = {"EURO": "EUR", "NIS": "ILS", "RMB": "CNY", "UKP": "GBP", "XBT": "BTC", "YEN": "JPY"}
+NICKNAMES = {
+    "EURO": "EUR", "NIS": "ILS", "NTD": "TWD", "RMB": "CNY", "RUR": "RUB", "STERLING": "GBP",
+    "STG": "GBP", "TL": "TRY", "UKP": "GBP", "XBT": "BTC", "YEN": "JPY",
+}  # fmt: skip
 
 
 class Unit(NamedTuple):

@@ -13,9 +13,9 @@ from fxflow.bars.checks import CORRECT_IT, minute_bars, refuse_rows
 from fxflow.bars.minutes import FIELDS
 from fxflow.errors import InputError
 from fxflow.files.cells import Array, Cells, joined
-from fxflow.files.date_spellings import Order
 from fxflow.files.dates import date_column
-from fxflow.files.numbers import Mark, number_column
+from fxflow.files.numbers import number_column
+from fxflow.files.options import Mark, Order
 from fxflow.files.reading import read_table
 from fxflow.files.table import Chunk, Table
 

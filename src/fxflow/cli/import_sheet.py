@@ -12,8 +12,7 @@ from pydantic import SecretStr
 from fxflow.cli.messages import Saying, handling, log, say
 from fxflow.db import database_for
 from fxflow.errors import InputError
-from fxflow.files.date_spellings import Order
-from fxflow.files.numbers import Mark
+from fxflow.files.options import Mark, Order
 from fxflow.reserved import require_not_ours
 from fxflow.settings import Settings, load_settings
 from fxflow.sheets import Sheet, report

@@ -2,17 +2,17 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from fxflow.errors import InputError
 from fxflow.files.cells import Array, Cells, joined, may_hold
+from fxflow.files.options import Mark
+from fxflow.files.questions import UnsettledError
 from fxflow.files.signs import SIGN_PATTERN
 from fxflow.files.table import Table
 
-Mark = Literal[".", ","]
 OTHER: dict[Mark, Mark] = {".": ",", ",": "."}
 NOTHING = pa.scalar(None, pa.string())
 
@@ -28,11 +28,18 @@ BARE = {mark: _pattern(mark) for mark in OTHER}
 DRESSED = (
     rf"^(?P<before>[-+( ]*)(?P<prefix>{SIGN_PATTERN})?(?P<inside>[-+( ]*)"
     r"(?P<digits>[.,]?\d(?:[\d.,' ]*[\d.,])?(?:[eE][-+]?\d+)?)"
-    rf"(?P<close>[-) ]*)(?P<suffix>{SIGN_PATTERN})?(?P<after>[-) ]*)$"
+    rf"(?P<close>[-+) ]*)(?P<suffix>{SIGN_PATTERN})?(?P<after>[-+) ]*)$"
 )
 # What may stand around the digits, which are shown as 0.
 MINUS = pa.array(["-0", "0-", "(0)"])
-PLUS = pa.array(["0", "+0"])
+PLUS = pa.array(["0", "+0", "0+"])
+# Other spellings, and their plain ones.
+RESPELLINGS = {
+    r'^(="|\')|"$': "",
+    r"([\d ])(?:(?i:DR|DB)\.?|D|S)$|^(?i:DR)\b": r"\1-",
+    r"([\d ])(?:(?i:CR)\.?|C|H)$|^(?i:CR)\b": r"\1+",
+    rf"^({SIGN_PATTERN})? *- *({SIGN_PATTERN})?$": r"\1 0 \2",
+}
 
 
 class Numbers(NamedTuple):
@@ -57,6 +64,8 @@ class NumberColumn:
                 text = pc.replace_substring(text, old, new)
         if is_number.false_count:
             text = pc.if_else(is_number, text, NOTHING)
+        if cells.format_signs is not None:
+            signs = cells.format_signs if signs is None else pc.coalesce(signs, cells.format_signs)
         if (is_stored := cells.is_number) is not None:
             is_finite = pc.match_substring_regex(cells.text, BARE["."])
             text = pc.if_else(is_stored, pc.if_else(is_finite, cells.text, NOTHING), text)
@@ -66,10 +75,6 @@ class NumberColumn:
 def number_column(table: Table, position: int, decimal: Mark | None = None) -> NumberColumn:
     """Decide a column's decimal mark, or stop where its cells do not."""
     table.require_calculated(position)
-    if decimal is not None:
-        if decimal not in OTHER:
-            raise InputError(f"{decimal!r} is not a decimal mark. Use --decimal . or --decimal ,")
-        return NumberColumn(decimal)
     proven: set[Mark] = set()
     is_unclear = False
     for cells in table.column(position):
@@ -80,18 +85,29 @@ def number_column(table: Table, position: int, decimal: Mark | None = None) -> N
             proven |= {mark for mark in OTHER if pc.any(_proves(mark, text)).as_py()}
             is_unclear = is_unclear or (not proven and pc.any(_is_unclear(text)).as_py())
     where = f"In column {table.header[position]!r} of {table.name}"
+    if decimal and proven == {other := OTHER[decimal]}:
+        cell = table.quote(position, lambda cells: _proves(other, _typed_in(cells)))
+        raise UnsettledError(
+            f"{where}, {cell} has another decimal mark than {decimal!r}. Correct the file, or use "
+            f"--decimal {other}",
+            {"decimal": other},
+        )
+    if decimal:
+        return NumberColumn(decimal)
     if len(proven) > 1:
         point = table.quote(position, lambda cells: _proves(".", _typed_in(cells)))
         comma = table.quote(position, lambda cells: _proves(",", _typed_in(cells)))
-        raise InputError(
+        raise UnsettledError(
             f"{where}, {point} has a decimal point, but {comma} has a decimal comma. Correct the "
-            "file, or choose with --decimal . or --decimal ,"
+            "file, or choose with --decimal . or --decimal ,",
+            {"decimal": "."},
         )
     if is_unclear and not proven:
         cell = table.quote(position, lambda cells: _is_unclear(_typed_in(cells)))
-        raise InputError(
+        raise UnsettledError(
             f"{where}, {cell} could have decimals or thousands, and no other cell settles it. "
-            "Name the decimal mark with --decimal . or --decimal ,"
+            "Name the decimal mark with --decimal . or --decimal ,",
+            {"decimal": "."},
         )
     return NumberColumn(proven.pop() if proven else ".")
 
@@ -132,10 +148,17 @@ def _undress(text: Array, chosen: Array) -> tuple[Array, Array]:
     if not pc.all(pc.string_is_ascii(cells)).as_py():
         # Normalising would turn a footnote's raised figure into a digit.
         cells = pc.replace_substring_regex(cells, r"\p{No}", "?")
+        cells = pc.replace_substring_regex(cells, r"\p{Cf}", "")
         cells = pc.utf8_normalize(cells, "NFKC")
-        cells = pc.replace_substring_regex(cells, r"[\x{2010}-\x{2013}\x{2212}]", "-")
+        cells = pc.replace_substring_regex(cells, r"[\x{2010}-\x{2014}\x{2212}△▲]", "-")
         cells = pc.replace_substring(cells, "\u2019", "'")
-    parts = pc.extract_regex(pc.utf8_trim_whitespace(cells), DRESSED)
+    cells = pc.utf8_trim_whitespace(cells)
+    parts = pc.extract_regex(cells, DRESSED)
+    if parts.null_count:
+        odd = cells.filter(parts.is_null())
+        for pattern, plain in RESPELLINGS.items():
+            odd = pc.replace_substring_regex(odd, pattern, plain)
+        parts = pc.extract_regex(pc.replace_with_mask(cells, parts.is_null(), odd), DRESSED)
     before, prefix, inside, digits, close, suffix, after = parts.flatten()
     around = pc.replace_substring(joined(before, inside, "0", close, after), " ", "")
     signed = pc.if_else(pc.is_in(around, MINUS), joined("-", digits), NOTHING)

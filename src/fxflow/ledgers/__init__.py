@@ -11,8 +11,7 @@ import pyarrow as pa
 from fxflow.currencies import parse_unit
 from fxflow.days import parse_moment
 from fxflow.errors import InputError
-from fxflow.files.date_spellings import Order
-from fxflow.files.numbers import Mark
+from fxflow.files.options import Mark, Order
 from fxflow.files.reading import read_table
 from fxflow.files.typed import read_frame
 from fxflow.files.writing import arrow_batches, replacing, write_csv, writer_for

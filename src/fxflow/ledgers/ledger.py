@@ -10,9 +10,9 @@ import pyarrow.compute as pc
 
 from fxflow.currencies import NICKNAMES, parse_unit, unit_of
 from fxflow.files.cells import Array, joined
-from fxflow.files.date_spellings import Order
 from fxflow.files.dates import date_column
-from fxflow.files.numbers import Mark, number_column
+from fxflow.files.numbers import number_column
+from fxflow.files.options import Mark, Order
 from fxflow.files.signs import meanings
 from fxflow.files.table import Chunk, Table
 from fxflow.files.threads import in_background

@@ -9,9 +9,8 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 from fxflow.errors import InputError
-from fxflow.files.date_spellings import Order
 from fxflow.files.header import HeaderSearch, is_labels
-from fxflow.files.numbers import Mark
+from fxflow.files.options import Mark, Order
 from fxflow.files.reading import read_table
 from fxflow.files.table import Table
 from fxflow.listing import summary

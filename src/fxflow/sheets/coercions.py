@@ -13,9 +13,9 @@ import pyarrow.compute as pc
 from fxflow.currencies import minor_units
 from fxflow.errors import InputError
 from fxflow.files.cells import Array, Cells, joined, may_hold
-from fxflow.files.date_spellings import Order
 from fxflow.files.dates import date_column
-from fxflow.files.numbers import Mark, number_column
+from fxflow.files.numbers import number_column
+from fxflow.files.options import Mark, Order
 from fxflow.files.signs import meanings
 from fxflow.files.table import Table
 from fxflow.sheets.keys import usual_key
