@@ -3,6 +3,7 @@
 import gc
 import io
 import os
+import signal
 import sys
 
 from cyclopts import App, CycloptsError, Parameter, UnusedCliTokensError
@@ -34,6 +35,7 @@ app = App(
     help_format="markdown",
     default_parameter=Parameter(negative=()),
     result_action="return_value",
+    suppress_keyboard_interrupt=False,
 )
 app.register_install_completion_command(help="Set up tab completion for bash, zsh or fish.")
 for order, (name, target) in enumerate(COMMANDS.items()):
@@ -66,9 +68,17 @@ def run(arguments: list[str]) -> int:
         complain(f"{error}. Put that right and run this again: nothing is left half written.")
         _discard_output()
         return 1
-    except KeyboardInterrupt:
+    except KeyboardInterrupt as interrupt:
         complain("Interrupted. Nothing is lost.")
-        return 130
+        return 128 + (signal.SIGTERM if isinstance(interrupt, Terminated) else signal.SIGINT)
+
+
+class Terminated(KeyboardInterrupt):
+    """SIGTERM unwinds as Ctrl-C does, so that drafts and temporary files are removed."""
+
+
+def _terminate(*_: object) -> None:
+    raise Terminated
 
 
 def _discard_output() -> None:
@@ -83,6 +93,7 @@ def main() -> None:
     quick_start(sys.argv[1:])
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8")  # Redirected on Windows, it has a code page.
+    signal.signal(signal.SIGTERM, _terminate)
     code = run(sys.argv[1:])
     gc.freeze()
     sys.exit(code)
