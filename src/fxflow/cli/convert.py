@@ -1,79 +1,124 @@
+import re
+import shlex
 import sys
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import asdict
+from functools import reduce
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 from cyclopts import Parameter
 
-from fxflow import ledgers as job
+from fxflow import ledgers
 from fxflow.cli.messages import say
-from fxflow.cli.options import KnownAt
+from fxflow.cli.options import Columns, KnownAt, Reading
+from fxflow.currencies import minor_units, parse_unit
+from fxflow.errors import InputError
+from fxflow.files.options import ColumnOptions, ReadOptions
+from fxflow.files.questions import UnsettledError
+from fxflow.ledgers.totals import Total
+
+DEFAULTS = {"rate": "spot", "by": "month", "fiscal_year_start": 1}
+AMOUNT = re.compile(r"\W*\d[\d\W]*")
 
 
 def convert(
-    file: Path,
+    file: str,
     /,
     *,
     to: str,
     output: Annotated[Path | None, Parameter(alias="-o")] = None,
+    from_currency: Annotated[str | None, Parameter(name="--from")] = None,
+    on: str | None = None,
     rate: Literal["spot", "average", "closing"] = "spot",
     by: Literal["month", "quarter", "year"] = "month",
     fiscal_year_start: int = 1,
     as_known_at: KnownAt = None,
-    from_currency: Annotated[str | None, Parameter(name="--from")] = None,
-    date_column: str | None = None,
-    amount_column: str | None = None,
-    currency_column: str | None = None,
-    date_order: Literal["dmy", "mdy", "ymd"] | None = None,
-    decimal: Literal[".", ","] | None = None,
-    header_row: int | None = None,
-    worksheet: str | None = None,
-    encoding: str | None = None,
-    delimiter: str | None = None,
+    columns: Columns = ColumnOptions(),
+    reading: Reading = ReadOptions(),
 ) -> int:
-    """Convert the amounts in a CSV, xlsx or Parquet file to one currency.
+    """Convert the amounts in a CSV, xlsx or Parquet file, or one amount, to one currency.
 
     Example: `fxflow convert ledger.csv --to USD -o ledger-usd.xlsx`
 
     Args:
-        file: A table with a date, an amount and a currency in each row.
+        file: A table of dates, amounts and currencies, - for standard input, or one amount.
         to: The currency to convert to.
         output: A .csv, .xlsx or .parquet file to write. Without it, CSV is printed.
+        from_currency: The currency of every row, where the file does not give it.
+        on: The date of every row, as YYYY-MM-DD.
         rate: The rate of each row's day, or the average or closing rate of its period.
         by: The length of that period.
         fiscal_year_start: The month, 1 to 12, in which your year starts.
-        from_currency: The currency of every row, for a file with no such column.
-        date_column: The name or number of the column of dates.
-        amount_column: The name or number of the column of amounts.
-        currency_column: The name or number of the column of currencies.
-        date_order: How to read 03/04/2024, where the file does not show it.
-        decimal: The decimal mark, where the file does not show it.
-        header_row: The number of the row that names the columns.
-        worksheet: The name of the sheet to read.
-        encoding: For text that is not UTF-8, UTF-16 or Windows-1252, such as cp1251.
-        delimiter: What separates the cells, such as ; or tab.
     """
-    summary = job.convert(
-        file,
-        to,
-        output=output or sys.stdout.buffer,
-        rate=rate,
-        by=by,
-        fiscal_year_start=fiscal_year_start,
-        as_known_at=as_known_at,
-        from_currency=from_currency,
-        date_column=date_column,
-        amount_column=amount_column,
-        currency_column=currency_column,
-        date_order=date_order,
-        decimal=decimal,
-        header_row=header_row,
-        worksheet=worksheet,
-        encoding=encoding,
-        delimiter=delimiter,
-    )
+    options: dict[str, Any] = asdict(columns) | asdict(reading)
+    options |= {"from_currency": from_currency, "on": on, "rate": rate, "by": by}
+    options |= {"fiscal_year_start": fiscal_year_start, "as_known_at": as_known_at}
+    try:
+        if AMOUNT.fullmatch(file) and not Path(file).exists():
+            _convert_one(file, to, output, options)
+            return 0
+        summary = ledgers.convert(file, to, output=output or sys.stdout.buffer, **options)
+    except UnsettledError as error:
+        line = _command_line(file, {"to": to, "output": output, **options, **error.answers})
+        raise InputError(f"{error}\nFor example:\n  {line}" if error.answers else error) from None
+    sys.stdout.flush()
+    say("\n".join(_report(summary, output, to)))
+    return 1 if summary.problems else 0
+
+
+def _convert_one(amount: str, to: str, output: Path | None, options: Mapping[str, Any]) -> None:
+    if output:
+        raise InputError(f"There is no file {amount}, and one amount needs no --output.")
+    if not options["from_currency"] and re.fullmatch(r"[-+\d., ]+", amount):
+        raise InputError(
+            f"There is no file {amount}. If it is an amount, add --from and its currency."
+        )
+    row = ledgers.convert_amount(amount, to, **options)
+    print(f"{row['converted_amount']:f} {row['converted_currency']}")
+    if source := row["rate_source"]:
+        say(f"At {row['rate'].normalize():f}, the rate of {row['rate_date']} from {source}.")
+
+
+def _command_line(file: str, options: Mapping[str, Any]) -> str:
+    line = ["fxflow", "convert", file]
+    for keyword, value in options.items():
+        option = "--from" if keyword == "from_currency" else f"--{keyword.replace('_', '-')}"
+        for each in value if isinstance(value, tuple) else [value]:
+            if each not in (None, DEFAULTS.get(keyword)):
+                line += [option, str(each)]
+    return shlex.join(line)
+
+
+def _report(summary: ledgers.Summary, output: Path | None, to: str) -> Iterator[str]:
     where = f" into {output}" if output else ""
     done, columns = summary.rows - summary.problems, ", ".join(map(repr, summary.columns))
-    say(f"Converted {done:,} of {summary.rows:,} rows{where}, from the columns {columns}.")
+    yield f"Converted {done:,} of {summary.rows:,} rows{where}, from the columns {columns}."
+    yield from _control_totals(summary.totals, to)
+    if summary.copied:
+        yield f"Subheadings and totals, copied and not converted: {summary.copied:,}."
+    if summary.defused:
+        yield f"Cells that Excel would run as formulas, now starting with ': {summary.defused:,}."
     if summary.problems:
-        say(f"The others give their reason in `problem`. The first is {summary.first_problem}")
-    return 1 if summary.problems else 0
+        yield f"The others give their reason in `problem`. The first is {summary.first_problem}"
+
+
+def _control_totals(totals: Sequence[Total], to: str) -> Iterator[str]:
+    rows = [["column", "currency", "rows", "read", f"in {parse_unit(to).code}"]]
+    for column in dict.fromkeys(total.column for total in totals):
+        own = [total for total in totals if total.column == column]
+        rows += ([column, t.currency, f"{t.rows:,}", _read(t), f"{t.converted:,f}"] for t in own)
+        if len(own) > 1:
+            whole = reduce(Total.__add__, own)
+            rows.append([column, "all", f"{whole.rows:,}", "", f"{whole.converted:,f}"])
+    widths = [max(map(len, cells)) for cells in zip(*rows, strict=True)]
+    for row in rows if totals else []:
+        cells = zip(row, "<<>>>", widths, strict=True)
+        yield "  " + "  ".join(f"{cell:{side}{width}}" for cell, side, width in cells)
+
+
+def _read(total: Total) -> str:
+    """With every digit, and at least the currency's minor units."""
+    whole, _, fraction = f"{total.read:,f}".partition(".")
+    fraction = fraction.rstrip("0").ljust(minor_units().get(total.currency, 0), "0")
+    return f"{whole}.{fraction}".rstrip(".")

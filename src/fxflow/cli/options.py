@@ -2,7 +2,9 @@
 
 from typing import Annotated
 
-from cyclopts import Parameter
+from cyclopts import Group, Parameter
+
+from fxflow.files.options import ColumnOptions, ReadOptions
 
 First = Annotated[str | None, Parameter(name="--from", help="The first day, as YYYY-MM-DD.")]
 Last = Annotated[str | None, Parameter(name="--to", help="The last day.")]
@@ -10,6 +12,8 @@ KnownAt = Annotated[
     str | None,
     Parameter(help="Give the figures as they stood then, such as 2024-04-05T17:00 (UTC)."),
 ]
+Columns = Annotated[ColumnOptions, Parameter(name="*", group=Group("Which columns", sort_key=1))]
+Reading = Annotated[ReadOptions, Parameter(name="*", group=Group("How to read", sort_key=2))]
 Pairs = Annotated[list[str] | None, Parameter(consume_multiple=True)]
 BarsInto = Annotated[
     str | None,

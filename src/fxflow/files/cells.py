@@ -56,6 +56,9 @@ class Cells:
     def filter(self, keep: Array) -> "Cells":
         return Cells(self.arrow.filter(keep))
 
+    def head(self, count: int) -> "Cells":
+        return Cells(pa.concat_arrays([self.arrow[:count]]))  # A slice shares the whole buffer.
+
 
 class MixedCells(Cells):
     """Cells that each have their own type, as in a workbook."""
@@ -91,6 +94,10 @@ class MixedCells(Cells):
         pairs = zip(self._values, keep.to_pylist(), strict=True)
         signs = None if self._format_signs is None else self._format_signs.filter(keep)
         return MixedCells([value for value, is_kept in pairs if is_kept], signs)
+
+    def head(self, count: int) -> "Cells":
+        signs = None if self._format_signs is None else self._format_signs[:count]
+        return MixedCells(self._values[:count], signs)
 
 
 class PickedCells(Cells):

@@ -163,8 +163,9 @@ def _undress(text: Array, chosen: Array) -> tuple[Array, Array]:
     around = pc.replace_substring(joined(before, inside, "0", close, after), " ", "")
     signed = pc.if_else(pc.is_in(around, MINUS), joined("-", digits), NOTHING)
     bare = pc.if_else(pc.is_in(around, PLUS), digits, signed)
+    signs = joined(prefix, suffix)
     no_signs = pa.nulls(len(text), pa.string())
     return (
         pc.replace_with_mask(text, chosen, bare),
-        pc.replace_with_mask(no_signs, chosen, joined(prefix, suffix)),
+        pc.replace_with_mask(no_signs, chosen, pc.if_else(pc.equal(signs, ""), NOTHING, signs)),
     )

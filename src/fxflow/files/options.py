@@ -49,7 +49,6 @@ class ColumnOptions:
     """Which columns of a ledger to read, each by its name or number.
 
     Args:
-        from_currency: The currency of every row, where the file does not give it.
         date_column: The name or number of the column of dates.
         amount_column: The column of amounts. Repeat it for several, such as net, tax and gross.
         currency_column: The column of currencies.
@@ -58,7 +57,6 @@ class ColumnOptions:
         sign_column: A column such as D/C or S/H. It makes debits negative.
     """
 
-    from_currency: str | None = None
     date_column: str | None = None
     amount_column: tuple[str, ...] = ()
     currency_column: str | None = None
@@ -67,8 +65,6 @@ class ColumnOptions:
     sign_column: str | None = None
 
     def __post_init__(self) -> None:
-        if self.from_currency and self.currency_column:
-            raise InputError("Give either --from or --currency-column, not both.")
         if (self.debit_column or self.credit_column) and (self.amount_column or self.sign_column):
             raise InputError(
                 "--debit-column and --credit-column give the amount and its sign, so leave out "

@@ -21,6 +21,10 @@ class Questions:
     def __init__(self) -> None:
         self._open: list[UnsettledError] = []
 
+    @property
+    def any(self) -> bool:
+        return bool(self._open)
+
     def ask(self, message: str, **answers: str | None) -> None:
         self._open.append(UnsettledError(message, answers))
 

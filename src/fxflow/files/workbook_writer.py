@@ -9,12 +9,14 @@ from functools import cache
 from itertools import chain
 from typing import Any, BinaryIO
 
+import pyarrow.compute as pc
 from xlsxwriter import Workbook
 
 from fxflow.errors import InputError
 from fxflow.files.cells import Cells
 
 EXCEL_DIGITS = 15
+NARROWEST, WIDEST = 7, 50
 TIME_FORMATS = {
     datetime.date: "yyyy-mm-dd",
     datetime.datetime: "yyyy-mm-dd hh:mm:ss",
@@ -24,7 +26,12 @@ TIME_FORMATS = {
 
 
 def write_workbook(file: BinaryIO, header: Sequence[str], parts: Iterable[Sequence[Cells]]) -> None:
-    rows = (row for part in parts for row in zip(*(cells.values for cells in part), strict=True))
+    first = next(parts := iter(parts))
+    rows = (
+        row
+        for part in chain([first], parts)
+        for row in zip(*(cells.values for cells in part), strict=True)
+    )
     with (
         tempfile.TemporaryDirectory() as scratch,
         Workbook(file, {"constant_memory": True, "tmpdir": scratch, "use_zip64": True}) as book,
@@ -47,7 +54,9 @@ def write_workbook(file: BinaryIO, header: Sequence[str], parts: Iterable[Sequen
             return sheet.write_string(row, column, text)
 
         sheet.freeze_panes(1, 0)
-        sheet.set_column(0, len(header) - 1, 18)
+        sheet.set_row(0, None, book.add_format({"bold": True}))
+        for column, (name, cells) in enumerate(zip(header, first, strict=True)):
+            sheet.set_column(column, column, _width(name, cells))
         for row, values in enumerate(chain([header], rows)):
             for column, value in enumerate(values):
                 if value not in (None, "") and write(row, column, value):
@@ -55,6 +64,12 @@ def write_workbook(file: BinaryIO, header: Sequence[str], parts: Iterable[Sequen
                         f"Row {row + 1:,} does not fit in a workbook, which holds 1,048,576 rows, "
                         "16,384 columns and 32,767 characters a cell. Write .csv or .parquet."
                     )
+
+
+def _width(name: str, cells: Cells) -> int:
+    """With room to spare, since Excel shows a number that does not fit as ####."""
+    longest = pc.max(pc.utf8_length(cells.text)).as_py() or 0
+    return min(max(len(name), longest, NARROWEST) + 3, WIDEST)
 
 
 def _fits_excel(number: Decimal) -> bool:

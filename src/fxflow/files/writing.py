@@ -1,9 +1,10 @@
-"""Writes rows as CSV, xlsx or Parquet. A file appears whole or not at all."""
+"""Writes rows as CSV or Parquet. A file appears whole or not at all."""
 
 import os
 import secrets
 import shutil
-from collections.abc import Callable, Iterable, Iterator, Sequence
+import stat
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from itertools import chain
 from pathlib import Path
@@ -11,6 +12,7 @@ from typing import BinaryIO
 
 import pyarrow as pa
 import pyarrow.compute as pc
+import pyarrow.csv
 
 from fxflow.errors import FxflowError, InputError
 from fxflow.files.cells import Array, Cells, joined, lengths, may_hold
@@ -18,29 +20,53 @@ from fxflow.files.table import distinct_names
 from fxflow.files.threads import in_parallel
 
 Parts = Iterable[Sequence[Cells]]
-Writer = Callable[[BinaryIO, Sequence[str], Parts], None]
+
+FORMATS = {".csv": "csv", ".txt": "csv", ".xlsx": "xlsx", ".parquet": "parquet"}
+WRITABLE = stat.S_IWUSR | stat.S_IWGRP | stat.S_IWOTH
+# After + or -, only a call, a link to a program or a sum: -5, +44 20 7946 and "- note" are not.
+FORMULA = r"(?s)^\s*([=@].|[-+].*(\pL[\pL\pN.]*\(|\|.*!)|[-+][\d.]+[+*^][\d.]+)"
+# How some programs keep a number's leading zeros from Excel.
+QUOTED_CONSTANT = r'^="[^"]*"$'
 
 
-def write_csv(file: BinaryIO, header: Sequence[str], parts: Parts) -> None:
+def format_of(path: Path) -> str:
+    if format := FORMATS.get(path.suffix.lower()):
+        return format
+    raise InputError(f"Cannot tell which format {path} is. End it in .csv, .xlsx or .parquet.")
+
+
+def write_csv(file: BinaryIO, header: Sequence[str], parts: Parts) -> int:
+    """Gives the number of cells that it kept Excel from running as formulas."""
     names = [Cells(pa.array([name], pa.string())) for name in header]
-    for lines in in_parallel(_csv_lines, chain([names], parts)):
+    defused = 0
+    for lines, count in in_parallel(_csv_lines, chain([names], parts)):
         file.write(lines)
+        defused += count
+    return defused
 
 
-def _csv_lines(columns: Sequence[Cells]) -> memoryview:
-    *cells, last = (_quoted(column.text) for column in columns)
-    last = joined(last, "\n", null_handling="replace")
-    lines = joined(*cells, last, between=",", null_handling="replace")
-    return memoryview(lines.buffers()[2] or b"")[: pc.sum(lengths(lines)).as_py() or 0]
+def _csv_lines(columns: Sequence[Cells]) -> tuple[pa.Buffer, int]:
+    texts, counts = zip(*(_defused(cells.text) for cells in columns), strict=True)
+    # Arrow quotes every text or none. A database takes "" for a text, so blanks become nulls.
+    if needs_quotes := any(may_hold(text, ',"\r\n') for text in texts):
+        texts = tuple(pc.if_else(lengths(text).cast(pa.bool_()), text, None) for text in texts)
+    style = "needed" if needs_quotes else "none"
+    pyarrow.csv.write_csv(
+        pa.record_batch(list(texts), names=[""] * len(texts)),
+        lines := pa.BufferOutputStream(),
+        pyarrow.csv.WriteOptions(include_header=False, quoting_style=style),
+    )
+    return lines.getvalue(), sum(counts)
 
 
-def _quoted(text: Array) -> Array:
-    if not may_hold(text, ',"\r\n'):
-        return text
-    escaped = pc.replace_substring(text, '"', '""') if may_hold(text, '"') else text
-    needs_quotes = pc.match_substring_regex(text, '[,"\r\n]')
-    quoted: Array = pc.if_else(needs_quotes, joined('"', escaped, '"'), text)
-    return quoted
+def _defused(text: Array) -> tuple[Array, int]:
+    if not may_hold(text, "=@(|+*^"):
+        return text, 0
+    is_formula = pc.match_substring_regex(text, FORMULA)
+    if is_formula.true_count:
+        is_formula = pc.and_not(is_formula, pc.match_substring_regex(text, QUOTED_CONSTANT))
+        text = pc.if_else(is_formula, joined("'", text), text)
+    return text, is_formula.true_count
 
 
 def arrow_batches(header: Sequence[str], parts: Parts) -> Iterator[pa.RecordBatch]:
@@ -58,19 +84,6 @@ def write_parquet(file: BinaryIO, header: Sequence[str], parts: Parts) -> None:
             writer.write_batch(batch)
 
 
-def writer_for(path: Path) -> Writer:
-    match path.suffix.lower():
-        case ".csv" | ".txt":
-            return write_csv
-        case ".parquet":
-            return write_parquet
-        case ".xlsx":
-            from fxflow.files.workbook_writer import write_workbook
-
-            return write_workbook
-    raise InputError(f"Cannot tell which format {path} is. End it in .csv, .xlsx or .parquet.")
-
-
 @contextmanager
 def replacing(path: Path) -> Iterator[BinaryIO]:
     """A draft that takes the place of `path` once it is whole and on disk."""
@@ -78,10 +91,12 @@ def replacing(path: Path) -> Iterator[BinaryIO]:
     draft = target.with_name(f".fxflow-{secrets.token_hex(6)}.part")
     if not target.parent.is_dir() or (target.exists() and not target.is_file()):
         raise InputError(f"Cannot write {path}. Name a file in a folder that exists.")
+    if target.exists() and not (os.access(target, os.W_OK) and target.stat().st_mode & WRITABLE):
+        raise InputError(f"{path} is read-only. Name another file, or make this one writable.")
     try:
         with draft.open("xb") as file:
             if target.exists():
-                shutil.copymode(target, draft)
+                _copy_permissions(target, draft)
             yield file
             file.flush()
             os.fsync(file.fileno())
@@ -92,6 +107,17 @@ def replacing(path: Path) -> Iterator[BinaryIO]:
         if draft.exists():
             draft.unlink()
     _flush_folder(target.parent)
+
+
+def _copy_permissions(old: Path, new: Path) -> None:
+    status = old.stat()
+    if hasattr(os, "chown"):
+        with suppress(PermissionError):  # Only root can give a file away.
+            os.chown(new, -1, status.st_gid)
+            os.chown(new, status.st_uid, -1)
+    shutil.copymode(old, new)
+    if new.stat().st_gid != status.st_gid:  # What the old group could do is not for ours.
+        new.chmod(status.st_mode & ~stat.S_IRWXG)
 
 
 def _flush_folder(folder: Path) -> None:

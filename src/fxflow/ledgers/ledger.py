@@ -1,119 +1,145 @@
-"""A table whose date, amount and currency can be read from each row."""
+"""A table whose date, amounts and currency can be read from each row."""
 
-import unicodedata
-from collections.abc import Callable, Mapping
-from functools import cache, partial
+import logging
+from collections.abc import Iterator
+from dataclasses import replace
+from datetime import date
+from functools import partial, reduce
 from typing import NamedTuple
 
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from fxflow.currencies import NICKNAMES, parse_unit, unit_of
-from fxflow.files.cells import Array, joined
+from fxflow.currencies import Unit
+from fxflow.files.amounts import SIGN, choose_amounts
+from fxflow.files.cells import Array
+from fxflow.files.choosing import DATE, Chooser
+from fxflow.files.date_spellings import written_month
 from fxflow.files.dates import date_column
-from fxflow.files.numbers import number_column
-from fxflow.files.options import Mark, Order
-from fxflow.files.signs import meanings
+from fxflow.files.numbers import NumberColumn, Numbers, number_column
+from fxflow.files.options import ColumnOptions, ReadOptions
+from fxflow.files.questions import Questions
 from fxflow.files.table import Chunk, Table
 from fxflow.files.threads import in_background
+from fxflow.ledgers.headings import is_heading_or_total
+from fxflow.ledgers.problems import OVERLONG, explain, unread
+from fxflow.ledgers.sides import Sides, gives_signs
+from fxflow.ledgers.units import Units
 
-OVERLONG = "The row has more cells than the header, so they may have slipped. Check its quoting."
+log = logging.getLogger(__name__)
 
 
 class Entries(NamedTuple):
     days: Array
-    amounts: Array
-    #: Positions in the ledger's `currencies`.
-    currencies: Array
-    #: The power of ten that turns each amount into its currency, as -2 for pence. None if all 0.
-    shifts: Array | None
-    #: Null for a row that could be read.
+    #: The text of each number, for each of the ledger's `amounts`. Null where the cell is blank.
+    amounts: list[Array]
+    #: Positions in the ledger's `units`.
+    units: Array
+    #: Null for a row that could be read, and for a heading or a total.
     problems: Array
+    #: Which rows are headings or totals. None if none are.
+    is_copied: Array | None
 
 
 class Ledger:
     def __init__(
         self,
         table: Table,
-        positions: Mapping[str, int],
-        currency: str | None,
-        date_order: Order | None,
-        decimal: Mark | None,
+        named: ColumnOptions,
+        reading: ReadOptions,
+        *,
+        unit: Unit | None = None,
+        on: date | None = None,
+        months: bool = False,
     ) -> None:
-        self.table = table
-        self.positions = positions
-        self._currency = currency
+        """Stops, once, with all that the file leaves open. `unit` and `on` are for every row."""
+        self.table, self._on = table, on
+        questions = Questions()
+        chooser = Chooser(table, questions)
+        self.columns = chooser.columns
+        advice = " --on gives every row one date."
+        self.date = None if on else chooser.choose(DATE, named.date_column, advice)
+        sign = chooser.named(SIGN, named.sign_column) if named.sign_column else None
+        self.amounts = choose_amounts(chooser, named, unit)
         #: Settled while the dates, currencies and rates are read, which do not depend on it.
-        self.numbers = in_background(lambda: number_column(table, positions["amount"], decimal))
-        self._dates = date_column(table, positions["date"], date_order)
-        self.days = set(self._dates.known.values())
-        codes = {
-            text: code
-            for chunk in table.chunks()
-            for text in self._currency_cells(chunk).unique().drop_null().to_pylist()
-            if (code := _code(text))
-        }
-        units = [parse_unit(code) for code in codes.values()]
-        self.currencies = sorted({unit.currency for unit in units})
-        self._spellings = pa.array(list(codes), pa.string())
-        self._meant = pa.array([self.currencies.index(u.currency) for u in units], pa.int32())
-        shifts = [1 - len(str(unit.per_currency)) for unit in units]
-        self._shifts = pa.array(shifts, pa.int32()) if any(shifts) else None
+        self.numbers = in_background(partial(self._number_column, reading))
+        if self.date:
+            with questions.noting():
+                position = self.date.position
+                self.dates = date_column(table, position, reading.date_order, months=months)
+        if questions.any and self.amounts.columns:
+            with questions.noting():
+                self.numbers.result()
+        questions.stop_if_any()
+
+        self.days = {on} if on else set(self.dates.known.values())
+        self.units = Units(table, self.amounts, self._read)
+        self._sides = Sides(table, self.amounts, sign, self._read)
+        self.used = [*filter(None, [self.date, *self.amounts.columns, sign, self.amounts.currency])]
+        if not (sign or self.amounts.is_two_sided):
+            self._mention_signs()
 
     def entries(self, chunk: Chunk) -> Entries:
-        dates, amounts = (chunk.columns[self.positions[role]] for role in ("date", "amount"))
-        written = self._currency_cells(chunk)
-        days = self._dates.days(dates)
-        numbers, signs = self.numbers.result().read(amounts)
-        spellings = pc.index_in(written, self._spellings)
-        currencies = self._meant.take(spellings)
-        shifts = None if self._shifts is None else self._shifts.take(spellings)
-
+        read = self._read(chunk)
+        written, units = self.units.read(chunk, read)
         problems: Array = pa.nulls(len(chunk), pa.string())
         if chunk.is_overlong is not None:
             problems = explain(problems, chunk.is_overlong, chunk.is_overlong, lambda _: OVERLONG)
-        for read, cells, role, kind in (
-            (days, dates.text, "date", "a date"),
-            (numbers, amounts.text, "amount", "a number"),
-            (currencies, written, "currency", "a currency code"),
-        ):
-            if read.null_count:
-                problems = explain(problems, read.is_null(), cells, partial(_unread, role, kind))
-        if signs is not None:
-            both = joined(signs, written, between=" ")
-            problems = explain(problems, both.is_valid(), both, _contradiction)
-        return Entries(days, numbers, currencies, shifts, problems)
+        if self.date:
+            cells = chunk.columns[self.date.position]
+            days = self.dates.days(cells)
+            problems = explain(problems, days.is_null(), cells.text, _no_date)
+        else:
+            days = pa.repeat(pa.scalar(self._on), len(chunk))
+        problems, has_amount = self._with_unread_amounts(problems, chunk, read)
+        amounts, problems = self._sides.signed(chunk, [each.text for each in read], problems)
+        problems = self.units.explain(problems, written, units, read)
+        is_copied = None
+        if problems.null_count < len(chunk) or not self.date:
+            is_copied = is_heading_or_total(chunk, self.date, days.is_valid(), has_amount)
+            problems = pc.if_else(is_copied, None, problems)
+        return Entries(days, amounts, units, problems, is_copied)
 
-    def _currency_cells(self, chunk: Chunk) -> Array:
-        if self._currency:
-            return pa.repeat(pa.scalar(self._currency), len(chunk))
-        return chunk.columns[self.positions["currency"]].text
+    def _read(self, chunk: Chunk) -> list[Numbers]:
+        numbers = self.numbers.result()
+        return [numbers.read(chunk.columns[each.position]) for each in self.amounts.columns]
+
+    def _with_unread_amounts(
+        self, problems: Array, chunk: Chunk, read: list[Numbers]
+    ) -> tuple[Array, Array]:
+        filled = []
+        for column, (numbers, _) in zip(self.amounts.columns, read, strict=True):
+            cells = chunk.columns[column.position]
+            filled.append(cells.is_filled if numbers.null_count else numbers.is_valid())
+            is_unread = pc.and_(filled[-1], numbers.is_null())
+            problems = explain(
+                problems, is_unread, cells.text, partial(unread, "amount", "a number")
+            )
+        has_amount = reduce(pc.or_, filled)
+        why = "The row has no amount."
+        return explain(problems, pc.invert(has_amount), has_amount, lambda _: why), has_amount
+
+    def _number_column(self, reading: ReadOptions) -> NumberColumn:
+        """One decimal mark for all the amounts, so that the credits can settle the debits."""
+        columns = self.amounts.columns
+        for column in columns:
+            self.table.require_calculated(column.position)
+
+        def stacked() -> Iterator[Chunk]:
+            for chunk in self.table.chunks():
+                yield from (Chunk(chunk.row_numbers, [chunk.columns[c.position]]) for c in columns)
+
+        header = [" or ".join(column.header for column in columns)]
+        table = replace(self.table, header=header, chunks=stacked, uncalculated={})
+        return number_column(table, 0, reading.decimal)
+
+    def _mention_signs(self) -> None:
+        if not any("-" in text for column in self.amounts.columns for text in column.texts):
+            for column in filter(gives_signs, self.columns):
+                log.warning("To make debits negative, add %s.", column.offer(SIGN.option))
 
 
-def explain(problems: Array, rows: Array, causes: Array, why: Callable[..., str | None]) -> Array:
-    """Gives a problem to the `rows` that have none yet, asking `why` once for each cause."""
-    rows = pc.and_(rows, problems.is_null())
-    if not pc.any(rows).as_py():
-        return problems
-    distinct = causes.filter(rows).dictionary_encode(null_encoding="encode")
-    reasons = pa.array(map(why, distinct.dictionary.to_pylist()), pa.string())
-    explained: Array = pc.replace_with_mask(problems, rows, reasons.take(distinct.indices))
-    return explained
-
-
-@cache
-def _code(text: str) -> str | None:
-    text = unicodedata.normalize("NFKC", text).strip()
-    code, *others = meanings(NICKNAMES.get(text.upper(), text))
-    return code if unit_of(code) and not others else None
-
-
-def _unread(role: str, kind: str, text: str | None) -> str:
-    return f"{text[:40]!r} is not {kind}." if text and text.strip() else f"The row has no {role}."
-
-
-def _contradiction(sign_and_currency: str) -> str | None:
-    sign, _, currency = sign_and_currency.partition(" ")
-    if not sign or _code(currency) in meanings(sign):
-        return None
-    return f"The amount is marked {sign}, but the row's currency is {_code(currency)}."
+def _no_date(text: str | None) -> str:
+    if text and written_month(text):
+        return f"{text!r} is a month, which has no spot rate. Add --rate average or --rate closing."
+    return unread("date", "a date", text)

@@ -1,0 +1,25 @@
+"""Small ledgers, and rates to convert them with."""
+
+from pathlib import Path
+
+import fxflow
+from fxflow.fx.store import warehouse_for
+from fxflow.settings import Settings
+from tests.fx.batches import batch
+
+HEADER = "date,amount,currency"
+
+
+def publish(*checked):
+    warehouse_for(Settings()).publish(batch(*checked))
+
+
+def ledger(*lines, header=HEADER):
+    Path("in.csv").write_text("\n".join([header, *lines, ""]), encoding="utf-8")
+    return "in.csv"
+
+
+def converted(*lines, to="USD", header=HEADER, **options):
+    """Each row's amount, or else its problem."""
+    rows = fxflow.convert(ledger(*lines, header=header), to, **options).to_pylist()
+    return [row["problem"] or str(row["converted_amount"]) for row in rows]
