@@ -1,6 +1,5 @@
 """The DuckDB file, held open only while it is read or written."""
 
-import logging
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -8,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import duckdb
 
+from fxflow.db.duckdb_file import connect, opened
 from fxflow.db.protocol import Connection, Dialect
 from fxflow.errors import InputError, MissingObjectError, WarehouseError
 from fxflow.settings import Settings
@@ -15,25 +15,7 @@ from fxflow.settings import Settings
 if TYPE_CHECKING:
     import pyarrow as pa
 
-log = logging.getLogger(__name__)
-
-# How Unix, Windows and this process itself say that the file is taken.
-IN_USE = (
-    "Could not set lock",
-    "used by another process",
-    "already open",
-    "different configuration",
-)
-
-
-class FileInUseError(WarehouseError):
-    pass
-
-
-def connect(file: Path | None = None, *, read_only: bool = False) -> duckdb.DuckDBPyConnection:
-    return duckdb.connect(
-        file or ":memory:", read_only=read_only, config={"autoinstall_known_extensions": False}
-    )
+__all__ = ["DuckDb", "connect"]
 
 
 class DuckDb:
@@ -79,49 +61,27 @@ class DuckDb:
         with self._opened(read_only=False) as connection:
             connection.execute("BEGIN")
             yield connection
-            connection.execute("COMMIT")
+            try:
+                connection.execute("COMMIT")
+            except duckdb.Error as error:  # As when the checkpoint after it fails.
+                raise WarehouseError(
+                    f"DuckDB failed while committing to {self._file}, so it has all of the change "
+                    f"or none. Running this again is safe: {error}"
+                ) from error
 
     @contextmanager
     def _opened(self, *, read_only: bool) -> Iterator[duckdb.DuckDBPyConnection]:
         try:
-            try:
-                connection = self._connect(read_only)
-            except FileInUseError:
-                connection = self._wait_and_connect(read_only)
-            with connection:
+            with (
+                connect()
+                if read_only and not self._file.exists()
+                else opened(self._file, self._lock_wait, read_only=read_only)
+            ) as connection:
                 yield connection
         except duckdb.Error as error:
             is_missing = isinstance(error, duckdb.CatalogException)
             kind = MissingObjectError if is_missing else WarehouseError
             raise kind(f"DuckDB failed on {self._file}, which is unchanged: {error}") from error
-
-    def _connect(self, read_only: bool) -> duckdb.DuckDBPyConnection:
-        if read_only and not self._file.exists():
-            return connect()
-        try:
-            return connect(self._file, read_only=read_only)
-        except duckdb.Error as error:
-            if not any(sign in str(error) for sign in IN_USE):
-                raise
-            raise FileInUseError(
-                f"Another program has {self._file} open, and still had after "
-                f"{self._lock_wait:g} s. Close it there and try again. DuckDB says: "
-                + str(error).rpartition('": ')[2].partition(". ")[0]
-            ) from None
-
-    def _wait_and_connect(self, read_only: bool) -> duckdb.DuckDBPyConnection:
-        # Imported here so that `fxflow rate` does not pay for it.
-        from tenacity import Retrying, retry_if_exception_type, stop_after_delay, wait_fixed
-
-        log.warning(
-            "Waiting up to %g s for another program to close %s", self._lock_wait, self._file
-        )
-        return Retrying(
-            retry=retry_if_exception_type(FileInUseError),
-            wait=wait_fixed(0.1),
-            stop=stop_after_delay(self._lock_wait),
-            reraise=True,
-        )(self._connect, read_only)
 
 
 class DuckDbConnection(Connection):
