@@ -71,6 +71,8 @@ def test_a_file_with_no_header_keeps_its_first_row(user):
          ["Gross", "'12'", "Net", "'10'", "'Tax Amount'"], "24.00"),
         ("Date,Date,Amount,Currency", "2024-03-01,2024-03-04,7,EUR",
          ["--date-column 1", "--date-column 2  such as '2024-03-04'"], "14.00"),
+        ("Date,Amount,Amount in currency,Currency", "2024-03-01,7,900,JPY", ["--from"], "9.00"),
+        ("Date,Amount,Memo,Erlent,Mynt", "2024-03-01,7,x,900,JPY", ["--from", "Erlent"], "9.00"),
         ("Date,Amount", "2024-03-01,$7.00", ["--from USD"], "7.00"),
     ],
 )  # fmt: skip

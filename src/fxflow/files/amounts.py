@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import chain, pairwise
 
 from fxflow.currencies import Unit
@@ -24,7 +25,7 @@ def _amount_rank(name: Name) -> int | None:
         return LAST if name.has("aside") and not name.has("count") else None
     if name.has("local") or (name.has("aside") and not name.has("part")):
         return LAST
-    if name.has("part", "foreign"):
+    if name.has("part") or _is_foreign(name):
         return PARTIAL
     if name.has("price") or name.has("debit") != name.has("credit"):
         return UNKNOWN
@@ -33,6 +34,11 @@ def _amount_rank(name: Name) -> int | None:
     if is_amount and name.has("transaction"):
         return NEARLY_PLAIN
     return QUALIFIED if is_amount or name.has("total") else UNKNOWN
+
+
+def _is_foreign(amount: Name) -> bool:
+    """Books say "amount in currency" too for an amount that is not in their own."""
+    return amount.has("foreign") or (amount.has("currency") and not amount.qualifiers)
 
 
 def _side_rank(side: str, other: str, name: Name) -> int | None:
@@ -72,8 +78,7 @@ def choose_amounts(chooser: Chooser, options: ColumnOptions, given: Unit | None)
     if options.currency_column is not None:
         currency = chooser.named(CURRENCY, options.currency_column)
     if options.debit_column or options.credit_column:
-        sides = ((DEBIT, options.debit_column), (CREDIT, options.credit_column))
-        columns = list(filter(None, (chooser.choose(*side) for side in sides)))
+        columns = _named_sides(chooser, options.debit_column, options.credit_column)
         is_two_sided = True
     elif options.amount_column:
         columns = list(filter(None, (chooser.named(AMOUNT, n) for n in options.amount_column)))
@@ -117,30 +122,31 @@ class Pairing:
     def sure(self, amount: Column) -> Column | None:
         if own := self.own(amount):
             return self._one(own, amount)
-        others = [
-            column
-            for column in self._chooser.columns
-            if column is not amount
-            and column.name.qualifiers
-            and column not in self._named
-            and column.name.has("amount", "total", "aside", "foreign", "debit", "credit")
-            and (column.holds("numbers") or not column.texts)
-        ]
+        others = [each for each in self._figures if each is not amount]
         claimed = set(chain.from_iterable(map(self.own, others)))
         free = [each for each in self.candidates() if each not in claimed]
         found = self._one([each for each in free if not each.name.qualifiers] or free, amount)
-        if found is None or amount.name.has("foreign"):
+        if found is None or _is_foreign(amount.name):
             return found
-        # Beside an amount in a foreign currency, a plain one is in the books' own.
-        is_contested = not amount.name.has("transaction") and any(
-            each.name.has("foreign", "transaction")
-            and not (each.name.has("aside", "count") or each.name.unit or self.own(each))
-            for each in others
+        rivals = [each for each in others if not (each.name.unit or self.own(each))]
+        is_in_own_books = amount.name.has("local") or any(
+            _has_better_claim(rival, amount, found) for rival in rivals
         )
         is_for_another = found.name.has("foreign", "aside") or (
-            (is_contested or amount.name.has("local")) and not found.name.has("local")
+            is_in_own_books and not found.name.has("local")
         )
         return None if is_for_another else found
+
+    @cached_property
+    def _figures(self) -> list[Column]:
+        """The columns that may hold money, and whose names do not say plainly what it is."""
+        return [
+            column
+            for column in self._chooser.columns
+            if AMOUNT.rank(column.name) not in (None, PLAIN)
+            and column not in self._named
+            and (column.holds("numbers") or (not column.texts and column.name.has("amount")))
+        ]
 
     def _one(self, currencies: Sequence[Column], amount: Column) -> Column | None:
         """Of several, the neighbour, if they all stand on the same side of their amounts."""
@@ -155,6 +161,18 @@ class Pairing:
         return neighbours[0] if len(neighbours) == 1 and neighbours[0] in currencies else None
 
 
+def _has_better_claim(rival: Column, amount: Column, currency: Column) -> bool:
+    if rival.name.has("aside", "debit", "credit") and not rival.name.has("foreign"):
+        return False
+    if _is_foreign(rival.name) or rival.name.has("transaction"):
+        return not amount.name.has("transaction")
+    # Where names say nothing, a currency goes with the figures beside it, or blank where it is.
+    is_beside = [abs(each.position - currency.position) == 1 for each in (rival, amount)]
+    is_nearer = is_beside == [True, False] and not currency.name.has("currency")
+    is_as_sparse = 0 < len(rival.texts) == len(currency.texts) < len(amount.texts)
+    return (is_nearer or is_as_sparse) and not (rival.is_numbering or rival.holds("dates"))
+
+
 def _guess(
     chooser: Chooser, pairing: Pairing, currency: Column | None, unit: Unit | None
 ) -> list[Column]:
@@ -162,7 +180,7 @@ def _guess(
     pairs = [(max(QUALIFIED, _side_penalty(pair[0])), pair) for pair in _sides(chooser)]
     paired = {column for _, pair in pairs for column in pair}
     singles = [(rank, [each]) for rank, each in chooser.ranked(AMOUNT) if each not in paired]
-    ranked = sorted(singles + pairs, key=lambda each: each[0])
+    ranked = sorted(pairs + singles, key=lambda each: each[0])
     if currency and (own := [each for each in ranked if currency in pairing.own(each[1][0])]):
         ranked = own
 
@@ -198,6 +216,19 @@ def _sides(chooser: Chooser) -> list[list[Column]]:
     ]
 
 
+def _named_sides(chooser: Chooser, debit: str | None, credit: str | None) -> list[Column]:
+    """Naming one side is enough where its name shows which the other is."""
+    pairs = _sides(chooser)
+    given = [chooser.named(role, name) for role, name in ((DEBIT, debit), (CREDIT, credit)) if name]
+    named = list(filter(None, given))
+    if len(given) == 2 or not named:
+        return named
+    if len(found := [pair for pair in pairs if pair[0 if debit else 1] in named]) == 1:
+        return found[0]
+    other = list(filter(None, [chooser.choose(CREDIT if debit else DEBIT)]))
+    return named + other if debit else other + named
+
+
 def _side_penalty(debit: Column) -> int:
     return LAST if debit.name.has("local") else PARTIAL if debit.name.has("foreign") else PLAIN
 
@@ -209,7 +240,7 @@ def _ask_for_amounts(chooser: Chooser, possible: Sequence[Sequence[Column]]) -> 
     roles = {1: [AMOUNT], 2: [DEBIT, CREDIT]}
     choices = [list(zip(roles[len(columns)], columns, strict=True)) for columns in possible]
     offers = [
-        (" ".join(column.offer(role.option) for role, column in choice), choice[0][1].example)
+        (" ".join(column.offer(role.option) for role, column in choice), _example(choice))
         for choice in choices
     ]
     chooser.questions.ask(
@@ -217,6 +248,10 @@ def _ask_for_amounts(chooser: Chooser, possible: Sequence[Sequence[Column]]) -> 
         f"these, or name two with --debit-column and --credit-column:\n{listed(offers)}",
         **{f"{role.name}_column": column.reference for role, column in choices[0]},
     )
+
+
+def _example(choice: Sequence[tuple[Role, Column]]) -> str:
+    return max((column for _, column in choice), key=lambda column: bool(column.texts)).example
 
 
 def _refuse_one_side(chooser: Chooser, columns: Sequence[Column]) -> None:
@@ -276,7 +311,8 @@ def _currency_of(
         )
     if given or stated or (signs and all(map(unit_meant, signs))):
         return None, given or stated
-    likely = next((units[0].code for sign in signs if (units := units_meant(sign))), ANY_CODE)
+    hints = (units_meant(sign) for sign in [*re.findall("[$¥元]", amount.header), *signs])
+    likely = next((units[0].code for units in hints if units), ANY_CODE)
     offers = [(f"--from {likely}", "if every row is in that one currency")]
     offers += [(each.offer(CURRENCY.option), each.example) for each in pairing.candidates()]
     # The file may give a currency for other amounts than the likeliest.

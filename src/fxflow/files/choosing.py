@@ -95,7 +95,7 @@ class Chooser:
             if found := [column for _, column in group if fits(role, column, rank)]:
                 return found
         # Its rows will say what is wrong with them.
-        return [column for rank, column in ranked if rank == ranked[0][0] < UNKNOWN]
+        return [column for rank, column in ranked if rank == 0]
 
     def ask(
         self, role: Role, among: Sequence[Column] = (), *, fault: str = "", otherwise: str = ""
@@ -108,6 +108,7 @@ class Chooser:
         if not among and (row := self.table.header_row):
             otherwise += f" If {self.table.row_word} {row} is not the header, use --header-row."
         offers = [(each.offer(role.option), each.example) for each in among or self.columns]
+        otherwise = "" if among else otherwise
         self.questions.ask(
             f"{self.table.name} {fault}.{otherwise} Name one of these:\n{listed(offers)}", **answers
         )
