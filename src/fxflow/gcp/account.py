@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from functools import cache, cached_property
 
 import google.auth
+from google.auth import impersonated_credentials
 from google.auth.credentials import Credentials
 from google.auth.exceptions import GoogleAuthError
 from google.auth.transport.requests import Request
@@ -21,8 +22,8 @@ SCOPES = [
 ]
 # Google blocks the Drive scope for gcloud's own OAuth client.
 SIGN_IN = (
-    "Set FXFLOW_CREDENTIALS_FILE to a service account's key, or run `gcloud auth "
-    "application-default login --impersonate-service-account=EMAIL`."
+    "Run `gcloud auth application-default login --impersonate-service-account=EMAIL`, or set "
+    "FXFLOW_CREDENTIALS_FILE to a service account's key."
 )
 
 
@@ -43,6 +44,20 @@ class Account:
         if getattr(self.credentials, "service_account_email", "") == "default":
             self.credentials.refresh(Request())  # On Google Cloud, this is what reveals it.
         return getattr(self.credentials, "service_account_email", "")
+
+    @property
+    def way_back_in(self) -> str:
+        """What to do when Google does not accept these credentials."""
+        if isinstance(self.credentials, service_account.Credentials):
+            return "Make a new key, and check this machine's clock."
+        login = "gcloud auth application-default login"
+        if not isinstance(self.credentials, impersonated_credentials.Credentials):
+            return f"Run `{login}` again."
+        return (
+            f"You need roles/iam.serviceAccountTokenCreator on {self.email}, which "
+            "deployments/setup-gcp.sh grants and which can take some minutes to apply. If your "
+            f"sign-in has expired, run `{login} --impersonate-service-account={self.email}`."
+        )
 
     def __str__(self) -> str:
         return self.email or "your Google account"

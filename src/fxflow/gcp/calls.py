@@ -7,6 +7,7 @@ from typing import TypeVar
 import requests
 from google.api_core.exceptions import GoogleAPICallError, GoogleAPIError
 from google.auth.exceptions import GoogleAuthError, TransportError
+from google.auth.transport.requests import Request
 
 from fxflow.errors import FxflowError
 from fxflow.gcp.account import SIGN_IN, Account
@@ -35,8 +36,9 @@ class GoogleError(FxflowError):
 class Service:
     name: str
     api: str
-    #: What to do when permission is denied. {account} stands for the caller.
-    access: str
+    #: What to do when permission is denied, which may depend on Google's words. {account} stands
+    #: for the caller.
+    access: str | Callable[[str], str]
     account: Account
     settings: Settings
 
@@ -53,13 +55,16 @@ class Service:
             raise GoogleError(f"Cannot reach {self.name} ({error}). Try again later.") from error
         except GoogleAuthError as error:
             raise GoogleError(
-                f"Google did not accept the credentials ({error.args[0]}). Make a new key or sign "
-                "in again, and check this machine's clock.",
+                f"Google did not accept the credentials ({error.args[0]}). "
+                + self.account.way_back_in,
                 503 if error.retryable else 401,
             ) from error
         except GoogleAPICallError as error:
             status = int(error.code or 500)
             detail = f"{type(error).__name__} {error} {error.errors} {error.details}".lower()
+            if "getting metadata from plugin failed" in detail:
+                # gRPC reports a failure to sign in as an outage. This shows its cause.
+                self._explained(lambda: self.account.credentials.refresh(Request()))
             said = f"{self.name} answered {status}: {_first_line(error).rstrip('.')}."
             raise GoogleError(
                 f"{said} {self._advice(status, detail)}".strip(), status, detail
@@ -76,7 +81,10 @@ class Service:
             return "Turn on billing for the project: BigQuery's sandbox cannot change tables."
         if _is_passing(GoogleError("", status, detail)):
             return "Try again later."
-        return self.access.format(account=self.account) if status == 403 else ""
+        if status != 403:
+            return ""
+        access = self.access if isinstance(self.access, str) else self.access(detail)
+        return access.format(account=self.account)
 
 
 def _first_line(error: GoogleAPICallError) -> str:
