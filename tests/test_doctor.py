@@ -67,7 +67,11 @@ def test_with_no_sheet_it_tries_to_create_one(user, google, monkeypatch):
     ("check", "arrange", "fix"),
     [
         ("Firestore", lambda c: c.firestore.databases.clear(), "firestore databases create"),
-        ("Firestore", lambda c: setattr(c.firestore, "denied", True), "roles/datastore.user"),
+        (
+            "Firestore",
+            lambda c: setattr(c.firestore, "role", "datastore.viewer"),
+            "roles/datastore.user",
+        ),
         ("BigQuery", lambda c: setattr(c.bigquery, "disabled", True), "enable bigquery.googleapis"),
         ("BigQuery", lambda c: c.bigquery.faults.append(403), "roles/bigquery.jobUser"),
         ("Dataform", lambda c: setattr(c.dataform, "disabled", True), "enable dataform.googleapis"),

@@ -32,7 +32,7 @@ def documented_roles():
 
 
 @pytest.fixture
-def grant(user, cloud, google, use, tmp_path):
+def grant(user, cloud, google, ecb, use, tmp_path):
     """Syncs, then signs in as the reader. Gives a function that sets their roles."""
     user.sync("--pairs EURUSD")
     (tmp_path / "ledger.csv").write_text("date,amount,currency\n2024-03-01,10,EUR\n")
@@ -65,4 +65,8 @@ def test_a_reader_runs_every_reading_command_and_is_never_told_to_write(user, gr
     grant(roles, {"commons"})
     user.run(AT_ANY_TIME[0])
     said = user.run(f"{AT_ANY_TIME[0]} --as-known-at 2999-01-01", code=1).err
-    assert ("landing" in said, "dataViewer" in said, WRITE_ACCESS.search(said)) == (True, True, None)
+    assert ("landing" in said, "dataViewer" in said, WRITE_ACCESS.search(said)) == (
+        True,
+        True,
+        None,
+    )

@@ -10,6 +10,7 @@ import httpx
 
 from tests.standins import analyzer
 from tests.standins.http import Response
+from tests.standins.iam import Iam
 from tests.standins.oauth import SCOPE, ApiError, GoogleService
 
 DRIVE_SCOPES = {f"{SCOPE}drive", f"{SCOPE}drive.readonly"}
@@ -17,6 +18,7 @@ NO_DRIVE = "Access Denied: BigQuery BigQuery: Permission denied while getting Dr
 OVERLOADED = "Resources exceeded during query execution: Google Sheets service overloaded"
 COMMENTS = r"(?:\s|--[^\n]*\n|/\*.*?\*/)*"
 READS_NOTHING = re.compile(rf"(?is){COMMENTS}(drop|alter|create\s+(or\s+replace\s+)?external)\b")
+ONLY_READS = re.compile(rf"(?is){COMMENTS}(select|with|\()")
 ONLY_DEFINES = re.compile(rf"(?is){COMMENTS}create\s+(or\s+replace\s+)?(view|function)\b")
 # Lists give less than a get does. Neither has descriptions.
 LISTED = {
@@ -50,6 +52,7 @@ class BigQuery(GoogleService):
         super().__init__()
         self.sheets = sheets
         self.analyze = analyze
+        self.iam = Iam()
         self.sheets_overloaded = 0
         self.statements = []
         self.query_jobs = Counter()
@@ -82,12 +85,27 @@ class BigQuery(GoogleService):
         project, resource = route.groups()
         self._projects.add(project)
         is_upload = request.path.startswith("/upload/")
+        self._authorize(request.method, resource, caller, is_upload)
         if request.method == "POST" and resource in ("queries", "jobs") and not is_upload:
             body = request.json()
             job = body if resource == "queries" else body["configuration"].get("query")
             if job:
                 self._prepare(project, job, caller)
         return self._forward(request)
+
+    def _authorize(self, method, resource, caller, is_upload):
+        parts = resource.split("/")
+        if parts[0] != "datasets":
+            if method == "POST":
+                self.iam.require(caller, "jobs.create")
+            if is_upload:
+                self.iam.require(caller, "tables.updateData")
+        elif (method, len(parts)) != ("DELETE", 2):  # Whoever created a dataset owns it.
+            kind, is_one = parts[0 if len(parts) < 3 else 2], len(parts) % 2 == 0
+            verbs = {"GET": "get" if is_one else "list", "POST": "create", "DELETE": "delete"}
+            permission = f"{kind}.{verbs.get(method, 'update')}"
+            if permission not in ("datasets.list", "datasets.update"):
+                self.iam.require(caller, permission, parts[1] if parts[1:] else None)
 
     def _forward(self, request):
         # With our own Host, the address of a resumable upload leads back here.
@@ -114,6 +132,11 @@ class BigQuery(GoogleService):
         self.statements.append(sql)
         self.query_jobs[caller.email] += 1
         catalog = self._emulator.get(f"/standin/{project}").raise_for_status().json()
+        # A view is read with the caller's own access to what it names.
+        for name in reached_by(sql, catalog):
+            self.iam.require(caller, "tables.getData", name.partition(".")[0])
+        if not ONLY_READS.match(sql):
+            self.iam.require(caller, "tables.updateData")
         if self.analyze:
             parameters = job.get("queryParameters", ())
             if problem := analyzer.problem(sql, project, named_in(sql, catalog), parameters):

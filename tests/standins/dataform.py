@@ -101,6 +101,7 @@ class Dataform(GoogleService):
             thread.join(60)
 
     def serve(self, request, caller):
+        self.bigquery.iam.require(caller, "dataform")
         route = ROUTE.fullmatch(request.path)
         if not route:
             raise ApiError(404)

@@ -26,7 +26,8 @@ class Firestore:
         self.documents = {}
         self.calls = []
         self.faults = deque()
-        self.denied = False
+        # One role for all callers: the client signs in to no emulator.
+        self.role = "datastore.user"  # Or "datastore.viewer", or None.
         self._versions = {}
         self._reads = {}
         self._counter = itertools.count(1)
@@ -56,7 +57,9 @@ class Firestore:
                 fault = self.faults.popleft() if self.faults else None
                 if isinstance(fault, Code):
                     context.abort(fault, "Something went wrong.")
-                if self.denied:
+                if self.role != "datastore.user" and (
+                    not self.role or getattr(request, "writes", ())
+                ):
                     context.abort(Code.PERMISSION_DENIED, "Missing or insufficient permissions.")
                 _, project, _, database, *_ = (
                     getattr(request, "database", "") or request.parent

@@ -4,10 +4,11 @@ from tests.standins.oauth import ApiError
 
 VIEW = {"datasets.get", "tables.get", "tables.list", "tables.getData", "routines.get"}
 EDIT = {"datasets.create", "tables.create", "tables.update", "tables.updateData", "tables.delete"}
+VERBS = ("list", "create", "update", "delete")
 ROLES = {
     "bigquery.jobUser": {"jobs.create"},
     "bigquery.dataViewer": VIEW | {"routines.list"},
-    "bigquery.dataEditor": VIEW | EDIT | {"routines.list", "routines.create", "routines.delete"},
+    "bigquery.dataEditor": VIEW | EDIT | {f"routines.{verb}" for verb in VERBS},
     "dataform.editor": {"dataform"},
 }
 SYNCING = {"bigquery.jobUser": None, "bigquery.dataEditor": None, "dataform.editor": None}

@@ -6,6 +6,7 @@ import time
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from datetime import UTC, date, datetime, timedelta
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 from uuid import uuid4
@@ -14,8 +15,8 @@ from google.api_core.exceptions import Conflict, NotFound
 from google.cloud import bigquery
 from google.cloud.bigquery.table import RowIterator
 
-from fxflow.errors import WarehouseError
-from fxflow.gcp.account import Account
+from fxflow.errors import InputError, WarehouseError
+from fxflow.gcp.account import SIGN_IN, Account
 from fxflow.gcp.calls import GoogleError, Service
 from fxflow.settings import Settings
 
@@ -24,7 +25,6 @@ if TYPE_CHECKING:
 
 T = TypeVar("T")
 
-ACCESS = "Give {account} roles/bigquery.dataEditor and roles/bigquery.jobUser."
 PARAMETER_TYPES = {str: "STRING", int: "INT64", date: "DATE", datetime: "TIMESTAMP"}
 #: By Arrow's name for the type, less its parameters.
 COLUMN_TYPES = {
@@ -45,7 +45,10 @@ class BigQuery:
     def __init__(self, settings: Settings, account: Account) -> None:
         self.project = account.project
         self._default_location = settings.bigquery_location
-        self._service = Service("BigQuery", "bigquery", ACCESS, account, settings)
+        self._is_location_chosen = "bigquery_location" in settings.model_fields_set
+        self._service = Service(
+            "BigQuery", "bigquery", partial(_access, settings), account, settings
+        )
         self._timeout = settings.request_timeout
         # The client's own retries are off, so that they do not multiply ours.
         self._once: dict[str, Any] = {"retry": None, "timeout": self._timeout}
@@ -79,14 +82,45 @@ class BigQuery:
         routine = self._if_found(lambda: self._client.get_routine(path, **self._once))
         return str(routine.description or "") if routine else None
 
+    def location_of(self, *names: str) -> str:
+        """Where these datasets are, or are to be. One query cannot read two locations."""
+        return self._location({name: self._dataset(name) for name in names})
+
     def ensure_datasets(self, *names: str) -> str:
         """Creates those that are missing beside those that exist, and returns their location."""
         found = {name: self._dataset(name) for name in names}
-        location = next((each.location for each in found.values() if each), self._default_location)
+        location = self._location(found)
         for name in names:
             if not found[name]:
                 self._create_dataset(name, location)
-        return str(location)
+        return location
+
+    def _location(self, datasets: Mapping[str, bigquery.Dataset | None]) -> str:
+        places = {name: str(each.location) for name, each in datasets.items() if each}
+        where = ", and ".join(f"{name} is in {place}" for name, place in places.items())
+        location = next(iter(places.values()), self._default_location)
+        if any(place.lower() != location.lower() for place in places.values()):
+            raise InputError(
+                f"The dataset {where}, and BigQuery cannot query across locations. Name datasets "
+                "in one location with FXFLOW_LANDING_DATASET and FXFLOW_COMMONS_DATASET."
+            )
+        if self._is_location_chosen and location.lower() != self._default_location.lower():
+            raise InputError(
+                f"FXFLOW_BIGQUERY_LOCATION is {self._default_location}, but the dataset {where}. "
+                f"A dataset cannot move: set it to {location}, or name new datasets."
+            )
+        return location
+
+    @contextmanager
+    def scratch_dataset(self, location: str) -> Iterator[str]:
+        name = f"fxflow_scratch_{uuid4().hex[:12]}"
+        self._create_dataset(name, location)
+        try:
+            yield name
+        finally:
+            self._if_found(
+                lambda: self._client.delete_dataset(name, delete_contents=True, **self._once)
+            )
 
     def create_table(self, name: str, columns: "pa.Schema", labels: dict[str, str]) -> None:
         table = bigquery.Table(f"{self.project}.{name}", _schema(columns))
@@ -189,6 +223,18 @@ class BigQuery:
             return None
 
         return self._service.call(attempt)
+
+
+def _access(settings: Settings, denial: str) -> str:
+    """Write access is advised only where Google names a permission to write."""
+    if "drive credentials" in denial:
+        return f"Share the spreadsheet with {{account}}, who also needs the Drive scope. {SIGN_IN}"
+    if re.search(r"bigquery\.(datasets|tables|routines)\.(create|update|delete)", denial):
+        return "To write, {account} needs roles/bigquery.dataEditor."
+    return (
+        "To read, {account} needs roles/bigquery.jobUser, and roles/bigquery.dataViewer on each "
+        f"dataset. Rates are in {settings.commons_dataset} and {settings.landing_dataset}."
+    )
 
 
 def _schema(columns: "pa.Schema") -> list[bigquery.SchemaField]:

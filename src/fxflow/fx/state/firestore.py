@@ -15,14 +15,16 @@ from fxflow.settings import Settings
 
 T = TypeVar("T")
 
-ACCESS = "Give {account} roles/datastore.user."
+TO_READ = "To read what is tracked, {account} needs roles/datastore.viewer."
+TO_WRITE = "To sync, or to change what is tracked, {account} needs roles/datastore.user."
 
 
 class FirestoreDocuments:
     def __init__(self, settings: Settings, account: Account) -> None:
         self._database = settings.firestore_database
         self._client = firestore.Client(account.project, account.credentials, self._database)
-        self._service = Service("Firestore", "firestore", ACCESS, account, settings)
+        self._reading = Service("Firestore", "firestore", TO_READ, account, settings)
+        self._writing = Service("Firestore", "firestore", TO_WRITE, account, settings)
         # The client's own retries are off, so that they do not multiply ours.
         self._once: dict[str, Any] = {
             "retry": Retry(predicate=lambda _: False),
@@ -56,7 +58,7 @@ class FirestoreDocuments:
                 hidden = error.__cause__ or error.__context__
                 raise hidden if isinstance(hidden, GoogleAPICallError) else error from None
 
-        self._call(attempt)
+        self._call(attempt, writes=True)
 
     def _read(
         self, paths: Sequence[str], transaction: firestore.Transaction | None = None
@@ -65,9 +67,9 @@ class FirestoreDocuments:
         found = self._client.get_all(references, transaction=transaction, **self._once)
         return {each.reference.path: each.to_dict() or {} for each in found if each.exists}
 
-    def _call(self, function: Callable[[], T]) -> T:
+    def _call(self, function: Callable[[], T], *, writes: bool = False) -> T:
         try:
-            return self._service.call(function)
+            return (self._writing if writes else self._reading).call(function)
         except GoogleError as error:
             create = (
                 f" Create it with `gcloud firestore databases create --database='{self._database}' "
