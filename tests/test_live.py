@@ -41,6 +41,18 @@ def test_a_backfill_and_a_second_run(user, use, monkeypatch, source, warehouse):
     (rate,) = user.json("rate EUR USD --date 2024-03-01").rows
     assert rate["rate_date"] == "2024-03-01"
     assert abs(rate["rate"] - Decimal("1.0813")) < Decimal("0.01")
-    converted = "SELECT {commons}.udf_convert_currency(date, 'IDR', 'USD', 1000000) AS usd"
-    (row,) = user.sql(f"{converted} FROM (SELECT DATE '2024-03-01' AS date) AS ledger")
+    # Over a stored table's columns. BigQuery could fold constants away, and so never have to turn
+    # the function's correlated subqueries into joins.
+    (row,) = user.sql(
+        "SELECT {commons}.udf_convert_currency(date, currency_from, currency_to, 1000000) AS usd"
+        " FROM {commons}.currency_exchange_history"
+        " WHERE currency_from = 'EUR' AND currency_to = 'USD' AND date = DATE '2024-03-01'"
+    )
+    assert row["usd"] == round(1000000 * rate["rate"], 2)
+    (row,) = user.sql(
+        "SELECT {commons}.udf_convert_currency(date, 'IDR', currency_to, 1000000) AS usd"
+        " FROM {commons}.currency_exchange_history"
+        " WHERE currency_from = 'EUR' AND currency_to = 'USD' AND date = DATE '2024-03-01'"
+    )
     assert 60 < row["usd"] < 67
+    user.run("doctor")
