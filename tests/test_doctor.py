@@ -1,6 +1,11 @@
-import pytest
+import json
 
-from fxflow.fx.store import warehouse_for
+import pytest
+from google.cloud import bigquery
+
+from fxflow.gcp import probe_row
+from fxflow.gcp.account import sign_in
+from fxflow.gcp.dataform_files import hosted_files
 from fxflow.settings import Settings
 from tests.standins.google import EMAIL
 
@@ -20,11 +25,68 @@ def test_with_no_account(user, ecb):
     assert "--offline" in failures(user)["ECB"]
 
 
-def test_a_sound_set_up_passes_and_is_left_as_it_was(user, cloud, google):
-    assert len(findings(user, 0)) == 10
+def datasets():
+    settings = Settings()
+    options = {"api_endpoint": settings.bigquery_url}
+    client = bigquery.Client("test-project", sign_in(settings).credentials, client_options=options)
+    return {each.dataset_id for each in client.list_datasets()}
+
+
+@pytest.mark.parametrize("keeps_formats", [False, True])
+def test_a_sound_set_up_passes_and_is_left_as_it_was(user, cloud, google, keeps_formats):
+    google.sheets.paste_keeps_formats, cloud.bigquery.sheets_overloaded = keeps_formats, 1
+    found = findings(user, 0)
+    assert len(found) == 12
+    assert "the sheet, Dataform and udf_exact_ratio" in found["probe-row"][1]
     assert list(google.sheets.tabs(google.sheet)) == ["Sheet1"]
-    assert cloud.firestore.documents == {}
-    assert warehouse_for(Settings()).formats() == {}
+    assert (cloud.firestore.documents, datasets()) == ({}, set())
+
+
+def test_after_a_sync_the_row_goes_through_the_published_function(user, cloud, ecb, use):
+    use({"FXFLOW_SOURCE": "ecb"})
+    user.sync("--pairs EURUSD")
+    before = user.tables()
+    assert "a load job, Dataform and udf_convert_currency" in findings(user, 0)["probe-row"][1]
+    assert (user.tables(), datasets()) == (before, {"landing", "commons"})
+    use({"FXFLOW_BIGQUERY_LOCATION": "EU"})
+    assert list(failures(user)) == ["location"]
+
+
+def test_a_row_that_loses_digits_on_its_way_is_a_failure(user, cloud, google, monkeypatch):
+    shown = google.sheets.displayed
+
+    def rounded(*arguments):
+        header, (day, rate) = shown(*arguments)
+        return [header, [day, f"{float(rate):.7f}"]]
+
+    monkeypatch.setattr(google.sheets, "displayed", rounded)
+    assert "gave 2024-03-01, 0.0000639," in failures(user)["probe-row"]
+    assert datasets() == set()
+
+
+def test_the_row_is_read_as_the_account_that_dataform_runs_as(user, cloud, google, use):
+    use({"FXFLOW_DATAFORM_SERVICE_ACCOUNT": "runner@test-project.iam.gserviceaccount.com"})
+    file = google.drive.files[google.sheet]
+    file.writers_can_share = False
+    assert "Share the spreadsheet with runner@" in failures(user)["probe-row"]
+    file.writers_can_share = True
+    findings(user, 0)
+
+
+def test_the_probe_row_is_read_and_cast_as_a_sync_does_it():
+    files = b"".join(hosted_files().values()).decode()
+    assert [each for each in probe_row.CASTS + probe_row.SHEET_OPTIONS if each not in files] == []
+
+
+def test_postgresql_and_snowflake_are_checked_when_they_are_set(
+    user, ecb, use, postgres, snowflake
+):
+    use({"FXFLOW_POSTGRES_URL": postgres, "FXFLOW_SNOWFLAKE_JSON": json.dumps(snowflake())})
+    assert list(findings(user, 0))[-2:] == ["PostgreSQL", "Snowflake"]
+    use({"FXFLOW_POSTGRES_URL": f"{postgres}_absent", "FXFLOW_SNOWFLAKE_JSON": "{}"})
+    found = failures(user)
+    assert "does not exist" in found["PostgreSQL"]
+    assert "account" in found["Snowflake"]
 
 
 @pytest.mark.parametrize(

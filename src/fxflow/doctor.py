@@ -2,11 +2,13 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from typing import Literal, NamedTuple
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from fxflow import days
 from fxflow.days import DAY, Window
-from fxflow.errors import FxflowError
+from fxflow.db import database_for
+from fxflow.db.postgres import postgres_for
+from fxflow.errors import FxflowError, StateError, WarehouseError
 from fxflow.fx.pairs import Pair
 from fxflow.fx.sources import source_for
 from fxflow.fx.state import documents_for
@@ -16,6 +18,9 @@ from fxflow.fx.store import warehouse_for
 from fxflow.fx.store.inventory import inventory
 from fxflow.fx.sync.plan import Fetch
 from fxflow.settings import Settings
+
+if TYPE_CHECKING:
+    from fxflow.fx.sources.googlefinance.probe import SheetProbe
 
 
 class Check(NamedTuple):
@@ -32,11 +37,11 @@ class Finding:
     detail: str
 
 
-def examine(settings: Settings) -> Iterator[Finding]:
+def examine(settings: Settings, *, as_reader: bool = False) -> Iterator[Finding]:
     # Someone is waiting, and a fault is a finding here, not something to outlast.
     settings = settings.model_copy(update={"most_attempts": 2})
     broken: set[str] = set()
-    for check in _checks(settings):
+    for check in _checks(settings, as_reader=as_reader):
         if needed := [name for name in check.needs if name in broken]:
             finding = Finding(check.name, "skipped", f"until {needed[0]} passes")
         else:
@@ -49,41 +54,55 @@ def examine(settings: Settings) -> Iterator[Finding]:
         yield finding
 
 
-def _checks(settings: Settings) -> Iterator[Check]:
-    is_cloud, uses_sheet = settings.warehouse == "bigquery", settings.source == "googlefinance"
+def _checks(settings: Settings, *, as_reader: bool) -> Iterator[Check]:
+    is_cloud = settings.warehouse == "bigquery"
+    uses_sheet = settings.source == "googlefinance" and not as_reader
     cloud = ("credentials",) if is_cloud else ()
     if is_cloud or uses_sheet:
         from fxflow.gcp import probes
         from fxflow.gcp.account import sign_in
 
         yield Check("credentials", lambda: probes.credentials(settings, sign_in(settings)))
-    yield Check("Firestore" if is_cloud else "state", lambda: _state(settings), cloud)
+    state = _readable_state if as_reader else _writable_state
+    yield Check("Firestore" if is_cloud else "state", lambda: state(settings), cloud)
     yield Check("BigQuery" if is_cloud else "DuckDB", lambda: _warehouse(settings), cloud)
-    if is_cloud:
-        yield Check("Dataform", lambda: probes.dataform(settings, sign_in(settings)), cloud)
-        yield Check("act-as", lambda: probes.act_as(settings, sign_in(settings)), ("Dataform",))
-    if not uses_sheet:
-        yield Check("ECB", lambda: _ecb(settings))
+    if as_reader:
         return
+    if is_cloud:
+        yield Check("location", lambda: probes.location(settings, sign_in(settings)), ("BigQuery",))
+        yield Check("Dataform", lambda: probes.dataform(settings, sign_in(settings)), cloud)
+        ready = ("location", "Dataform")
+        yield Check("act-as", lambda: probes.act_as(settings, sign_in(settings)), ready)
+    if uses_sheet:
+        yield Check("scopes", lambda: probes.scopes(settings, sign_in(settings)), ("credentials",))
+        yield Check("Drive", lambda: probes.drive(settings, sign_in(settings)), ("scopes",))
+        yield Check("Sheets", lambda: probes.sheets(settings, sign_in(settings)), ("scopes",))
+        yield Check("spreadsheet", lambda: _sheet(settings).access(), ("Drive", "Sheets"))
+        yield Check("history", lambda: _sheet(settings).history(), ("spreadsheet",))
+    else:
+        yield Check("ECB", lambda: _ecb(settings))
+    if is_cloud:
+        needs = ("act-as", "spreadsheet")
+        yield Check("probe-row", lambda: _probe_row(settings, through_sheet=uses_sheet), needs)
+    if settings.postgres_url:
+        yield Check("PostgreSQL", lambda: _postgres(settings))
+    if settings.snowflake_json:
+        yield Check("Snowflake", lambda: _snowflake(settings))
 
-    from fxflow.fx.sources.googlefinance.probe import SheetProbe
 
-    def probe() -> SheetProbe:
-        return SheetProbe(settings, sign_in(settings), _stored_sheet(settings))
-
-    yield Check("scopes", lambda: probes.scopes(settings, sign_in(settings)), ("credentials",))
-    yield Check("Drive", lambda: probes.drive(settings, sign_in(settings)), ("scopes",))
-    yield Check("Sheets", lambda: probes.sheets(settings, sign_in(settings)), ("scopes",))
-    yield Check("spreadsheet", lambda: probe().access(), ("Drive", "Sheets"))
-    yield Check("history", lambda: probe().history(), ("spreadsheet",))
+def _readable_state(settings: Settings) -> str:
+    return f"pairs tracked: {len(Tracking(documents_for(settings)).pairs())}"
 
 
-def _state(settings: Settings) -> str:
+def _writable_state(settings: Settings) -> str:
     documents = documents_for(settings)
     scratch = f"{CONFIGURATION}/checks/write"
-    documents.transact([], lambda _: {scratch: {"by": "fxflow doctor"}})
+    try:
+        documents.transact([], lambda _: {scratch: {"by": "fxflow doctor"}})
+    except StateError as error:
+        raise StateError(f"{error} If you only read rates, run `fxflow doctor --reader`.") from None
     documents.transact([], lambda _: {scratch: None})
-    return f"readable and writable; pairs tracked: {len(Tracking(documents).pairs())}"
+    return f"writable; {_readable_state(settings)}"
 
 
 def _warehouse(settings: Settings) -> str:
@@ -101,7 +120,45 @@ def _ecb(settings: Settings) -> str:
     return f"{settings.ecb_url} serves rates"
 
 
-def _stored_sheet(settings: Settings) -> str | None:
-    if settings.spreadsheet_id:
-        return settings.spreadsheet_id
-    return documents_for(settings).get(CONFIGURATION).get("master_spreadsheet_id")
+def _sheet(settings: Settings) -> "SheetProbe":
+    from fxflow.fx.sources.googlefinance.probe import SheetProbe
+    from fxflow.gcp.account import sign_in
+
+    spreadsheet_id = settings.spreadsheet_id or (
+        documents_for(settings).get(CONFIGURATION).get("master_spreadsheet_id")
+    )
+    return SheetProbe(settings, sign_in(settings), spreadsheet_id)
+
+
+def _probe_row(settings: Settings, *, through_sheet: bool) -> str:
+    from fxflow.gcp import probe_row
+    from fxflow.gcp.account import sign_in
+
+    if not through_sheet:
+        return probe_row.send(settings, sign_in(settings), None)
+    with _sheet(settings).pasted(probe_row.DAY, probe_row.RATE) as tab:
+        return probe_row.send(settings, sign_in(settings), probe_row.SheetTab(*tab))
+
+
+def _postgres(settings: Settings) -> str:
+    database = postgres_for(settings, "postgresql", "")
+    with database.transaction() as connection:
+        # Loads go through a temporary table, which a replica refuses too.
+        connection.execute("CREATE TEMPORARY TABLE fxflow_doctor (one int) ON COMMIT DROP")
+        ((user, may_create),) = connection.execute(
+            "SELECT current_user, has_database_privilege(current_database(), 'CREATE')"
+        )
+    limit = "" if may_create else ", who can load only into schemas that exist"
+    return f"{database.location}, as {user}{limit}"
+
+
+def _snowflake(settings: Settings) -> str:
+    database = database_for(settings, "snowflake")
+    with database.querying() as connection:
+        ((name,),) = connection.run("SELECT CURRENT_DATABASE()")
+    if not name:  # Snowflake lets a session start without the database that it asked for.
+        raise WarehouseError(
+            f"{database.location} has no such database, or the role may not use it. Check "
+            "database and role in FXFLOW_SNOWFLAKE_JSON."
+        )
+    return f"{database.location} answers"

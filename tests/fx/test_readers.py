@@ -21,6 +21,7 @@ COMMANDS = [
     "report",
     "status",
     "pairs list",
+    "doctor --reader",
 ]
 WRITE_ACCESS = re.compile(r"Editor|datastore\.user|dataform\.|setup-gcp")
 

@@ -31,6 +31,7 @@ class File:
     parents: list = field(default_factory=list)
     drive_id: str | None = None
     trashed: bool = False
+    writers_can_share: bool = True
     app_properties: dict = field(default_factory=dict)
     created: datetime = field(default_factory=lambda: datetime.now(UTC))
 
@@ -190,7 +191,9 @@ class Drive(DescribedService):
             "webViewLink": f"https://docs.google.com/spreadsheets/d/{file.id}/edit",
             "capabilities": {
                 "canEdit": self.can(file, email, "writer"),
-                "canShare": self.can(file, email, "writer"),
+                "canShare": self.can(
+                    file, email, "writer" if file.writers_can_share else "organizer"
+                ),
                 "canTrash": self.can(file, email, "fileOrganizer"),
                 "canDelete": self.can(file, email, "organizer"),
             },

@@ -97,8 +97,11 @@ class Dataform:
         log.info("Dataform is running the models")
         ended = self._ended(name)
         if ended.state != WorkflowInvocation.State.SUCCEEDED:
+            failures = self._failures(name)
+            if "Drive credentials" in failures:
+                failures += f"Share the spreadsheet with {self.runs_as}, which Dataform runs as. "
             raise InvocationFailedError(
-                f"The Dataform invocation ended {ended.state.name}. {self._failures(name)}"
+                f"The Dataform invocation ended {ended.state.name}. {failures}"
                 f"Published rates are intact. See {self.link}"
             )
 

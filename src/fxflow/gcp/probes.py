@@ -3,6 +3,7 @@
 from google.auth.transport.requests import Request
 
 from fxflow.gcp.account import Account
+from fxflow.gcp.bigquery import BigQuery
 from fxflow.gcp.calls import GoogleError, Service
 from fxflow.gcp.dataform import Dataform
 from fxflow.gcp.dataform_files import project_files
@@ -43,6 +44,11 @@ def sheets(settings: Settings, account: Account) -> str:
     return "the API answers"
 
 
+def location(settings: Settings, account: Account) -> str:
+    datasets = settings.landing_dataset, settings.commons_dataset
+    return f"rates are kept in {BigQuery(settings, account).location_of(*datasets)}"
+
+
 def dataform(settings: Settings, account: Account) -> str:
     Dataform(settings, account, "fxflow", {}).invocations()
     return f"the API answers in {settings.dataform_region}"
@@ -51,10 +57,13 @@ def dataform(settings: Settings, account: Account) -> str:
 def act_as(settings: Settings, account: Account) -> str:
     """Only an invocation shows that the caller, and Dataform's agent, may act as the account."""
     trial = Dataform(settings, account, "fxflow-doctor", project_files(TRIAL))
-    config = {
-        "default_database": account.project,
-        "default_schema": settings.commons_dataset,
-        "default_location": settings.bigquery_location,
-    }
-    trial.run(config, full_refresh=False, fence=lambda: None)
+    bigquery = BigQuery(settings, account)
+    place = bigquery.location_of(settings.landing_dataset, settings.commons_dataset)
+    with bigquery.scratch_dataset(place) as scratch:  # Dataform may create its default dataset.
+        config = {
+            "default_database": account.project,
+            "default_schema": scratch,
+            "default_location": place,
+        }
+        trial.run(config, full_refresh=False, fence=lambda: None)
     return f"Dataform ran a query as {trial.runs_as}"

@@ -85,27 +85,32 @@ class Files:
         # The bin can be undone, and needs less access to a shared drive than deleting does.
         self._drive.call("patch", f"/{file_id}", {"trashed": True})
 
-    def share(self, file: Json) -> None:
+    def share_with_dataform(self, file: Json) -> list[Json] | None:
+        """Gives the permissions that the file had, or None if we may not share it."""
         if not (self.is_ours(file) or file["capabilities"].get("canShare")):
-            return  # Only its owner may, and Drive would not even list who can read it.
-        path = f"/{file['id']}/permissions"
+            return None  # Only its owner may, and Drive would not even list who can read it.
         fields = "permissions(id,type,emailAddress)"
-        granted = self._drive.call("get", path, fields=fields, pageSize="100").get(
-            "permissions", []
+        listed = self._drive.call(
+            "get", f"/{file['id']}/permissions", fields=fields, pageSize="100"
         )
+        granted: list[Json] = listed.get("permissions", [])
         reader = self._settings.warehouse == "bigquery" and self._settings.dataform_service_account
         if reader and reader.lower() not in {
             each.get("emailAddress", "").lower() for each in granted
         }:
             grant = {"type": "user", "role": "reader", "emailAddress": reader}
             self._grant(file, reader, grant, sendNotificationEmail="false")
+        return granted
 
+    def share(self, file: Json) -> None:
+        if (granted := self.share_with_dataform(file)) is None:
+            return
         public = [each["id"] for each in granted if each["type"] == "anyone"]
         if self._settings.public_link and not public:
             self._grant(file, "anyone who has the link", {"type": "anyone", "role": "reader"})
         elif not self._settings.public_link and self.is_ours(file):
             for permission in public:
-                self._drive.call("delete", f"{path}/{permission}")
+                self._drive.call("delete", f"/{file['id']}/permissions/{permission}")
 
     def _grant(self, file: Json, who: str, grant: Json, **query: str) -> None:
         try:

@@ -2,6 +2,8 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from datetime import date
+from decimal import Decimal
 from random import randrange
 
 from fxflow import days
@@ -9,6 +11,7 @@ from fxflow.days import DAY, Window
 from fxflow.errors import SourceError
 from fxflow.fx.pairs import Pair
 from fxflow.fx.sources.googlefinance.blocks import lay_out, quote_formula
+from fxflow.fx.sources.googlefinance.cells import SERIAL_ZERO
 from fxflow.fx.sources.googlefinance.files import Files
 from fxflow.fx.sources.googlefinance.snapshot import SheetSnapshot
 from fxflow.fx.sources.googlefinance.spreadsheet import Spreadsheet
@@ -16,7 +19,7 @@ from fxflow.fx.sources.googlefinance.tabs import FORMULAS, HISTORY, QUOTES, Tab
 from fxflow.fx.sync.plan import Fetch
 from fxflow.fx.sync.replies import Refusal
 from fxflow.gcp.account import Account
-from fxflow.gcp.sheets import Sheets, spreadsheet_url
+from fxflow.gcp.sheets import Json, Sheets, spreadsheet_url
 from fxflow.settings import Settings
 
 PAIR = Pair("EUR", "USD")
@@ -30,16 +33,32 @@ class SheetProbe:
         self._files = Files(settings, account, owner="doctor")
 
     def access(self) -> str:
-        with self._file() as file_id:
-            is_new = file_id != self._id
-        return "fxflow can create one" if is_new else f"fxflow can edit {spreadsheet_url(file_id)}"
+        with self._file() as file:
+            url = spreadsheet_url(file["id"])
+        return f"fxflow can edit {url}" if file["id"] == self._id else "fxflow can create one"
+
+    @contextmanager
+    def pasted(self, day: date, rate: Decimal) -> Iterator[tuple[str, str]]:
+        """Pastes a row as a snapshot would, and gives the spreadsheet's id and the tab's title."""
+        stamp = day.toordinal() - SERIAL_ZERO + 1438 / 1440  # 23:58, as Google stamps a close.
+        with self._file() as file, self._tabs(file["id"]) as tabs:
+            self._files.share_with_dataform(file)
+            formulas, values = tabs[FORMULAS], tabs[HISTORY]
+            changes = [
+                *values.reset(),
+                formulas.write(0, 0, [[stamp, float(rate)]]),
+                values.paste(formulas.range(0, 1, 0, 2), 1),
+                *values.formats(),
+            ]
+            self._sheets.update(file["id"], changes)
+            yield file["id"], values.title
 
     def history(self) -> str:
         """As a sync does it, since Google may refuse a formula and still paste its values."""
         today = days.today()
         fetch = Fetch(PAIR, Window(today - 14 * DAY, today - DAY))
-        with self._file() as file_id, self._tabs(file_id) as tabs:
-            spreadsheet = Spreadsheet(file_id, tabs, 0)
+        with self._file() as file, self._tabs(file["id"]) as tabs:
+            spreadsheet = Spreadsheet(file["id"], tabs, 0)
             snapshot = SheetSnapshot(
                 self._settings, self._sheets, spreadsheet, HISTORY, lay_out([fetch]), {PAIR: 0}
             )
@@ -55,26 +74,26 @@ class SheetProbe:
                 snapshot.ask_again([PAIR])
 
     @contextmanager
-    def _file(self) -> Iterator[str]:
+    def _file(self) -> Iterator[Json]:
         file = self._files.find(self._id) if self._id else None
         if file and file.get("capabilities", {}).get("canEdit"):
-            yield file["id"]
+            yield file
         elif self._id and (file or self._settings.spreadsheet_id):
             raise SourceError(
                 f"{self._account} cannot edit {spreadsheet_url(self._id)}. Share it with that "
                 "account as an Editor, or correct FXFLOW_SPREADSHEET_ID."
             )
         else:
-            scratch = self._files.create()["id"]
+            scratch = self._files.create()
             try:
                 yield scratch
             finally:
-                self._files.discard(scratch)
+                self._files.discard(scratch["id"])
 
     @contextmanager
     def _tabs(self, file_id: str) -> Iterator[dict[str, Tab]]:
         ids = enumerate((FORMULAS, HISTORY, QUOTES), start=randrange(10**6, 10**9))
-        tabs = {role: Tab(f"FXFLOW_DOCTOR_{number}", number) for number, role in ids}
+        tabs = {role: Tab(f"FXFLOW_DOCTOR_{number}", number, role) for number, role in ids}
         self._sheets.update(file_id, [tab.add() for tab in tabs.values()])
         try:
             yield tabs

@@ -164,13 +164,9 @@ class SheetSnapshot:
         return [self._polled[block.fetch.series] for block in blocks]
 
     def _freeze(self, block: Block) -> list[Json]:
-        paste = {
-            "source": self._formulas.range(0, block.height, block.formula_column, 2),
-            "destination": self._values.range(block.values_row, block.height, 0, 2),
-            "pasteType": "PASTE_VALUES",
-        }
+        source = self._formulas.range(0, block.height, block.formula_column, 2)
         return [
-            {"copyPaste": paste},
+            self._values.paste(source, block.values_row),
             self._values.fill(block.values_row, block.height, 2, block.label),
         ]
 

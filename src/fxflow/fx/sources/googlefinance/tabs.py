@@ -73,7 +73,7 @@ class Tab:
             if shown
         ]
 
-    def write(self, row: int, column: int, rows: Sequence[Sequence[str]]) -> Json:
+    def write(self, row: int, column: int, rows: Sequence[Sequence[str | float]]) -> Json:
         return {
             "updateCells": {
                 "start": {"sheetId": self.id, "rowIndex": row, "columnIndex": column},
@@ -84,6 +84,12 @@ class Tab:
 
     def fill(self, row: int, height: int, column: int, text: str) -> Json:
         return self._repeat(self.range(row, height, column, 1), _cell(text), "userEnteredValue")
+
+    def paste(self, source: Json, row: int) -> Json:
+        """Follow it with `formats`."""
+        destination = self.range(row, source["endRowIndex"] - source["startRowIndex"], 0, 2)
+        paste = {"source": source, "destination": destination, "pasteType": "PASTE_VALUES"}
+        return {"copyPaste": paste}
 
     def range(self, row: int, height: int, column: int, width: int) -> Json:
         return {
@@ -116,6 +122,8 @@ class Tab:
         return {"repeatCell": {"range": where, "cell": cell, "fields": fields}}
 
 
-def _cell(text: str) -> Json:
+def _cell(text: str | float) -> Json:
+    if not isinstance(text, str):
+        return {"userEnteredValue": {"numberValue": text}}
     # Only fxflow's own formulas, labels and checked currency codes are ever written.
     return {"userEnteredValue": {"formulaValue" if text.startswith("=") else "stringValue": text}}
