@@ -100,7 +100,7 @@ def test_two_first_imports_at_once(tmp_path, postgres):
     assert sum(each.added for each in written) == 1
 
 
-def test_the_installed_command_imports_zoned_times_without_pandas(user, tmp_path):
+def test_the_installed_command_imports_zoned_times(user, tmp_path):
     (tmp_path / "bars.csv").write_text(HEADER + "2024-03-15 13:00:00+01:00,1,4,2,3,9\n")
     said = user.start("bars import bars.csv --symbol X").communicate()[1]
     assert "They run from 2024-03-15 12:00 to 2024-03-15 12:00 UTC." in said

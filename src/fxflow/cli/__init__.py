@@ -9,7 +9,6 @@ import sys
 from cyclopts import App, CycloptsError, Parameter, UnusedCliTokensError
 
 from fxflow.cli.messages import complain, show_warnings
-from fxflow.cli.quick_start import quick_start
 from fxflow.errors import FxflowError
 
 COMMANDS = {
@@ -90,7 +89,10 @@ def _discard_output() -> None:
 
 
 def main() -> None:
-    quick_start(sys.argv[1:])
+    # Collecting garbage while importing finds none, and takes a third of a sync's start.
+    gc.set_threshold(200_000)
+    # pyarrow imports numpy, whose idle threads for linear algebra would spin on every core.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8")  # Redirected on Windows, it has a code page.
     signal.signal(signal.SIGTERM, _terminate)
