@@ -300,13 +300,19 @@ def test_a_workbook_goes_to_the_local_file_with_no_account(user, tmp_path, home)
         (["--schema=Commons", "--table=currency_exchange_history"], "fxflow's own"),
         (["--schema=market", "--table=bars_1m"], "fxflow's own"),
         (["--schema=raw", '--table=t"; DROP TABLE x'], "cannot be a name"),
-        (["--schema=raw", "--table=t", "--coercions={id: int}"], "must be JSON"),
+        (["--schema=raw", "--table=t", "--coercions={id: int}"], "as in id=int,date=date"),
         (["--schema=raw", "--table=t", "--db-config=nowhere.json"], "Cannot read nowhere.json"),
     ],
 )
 def test_bad_options_write_nothing(user, csv, home, options, message):
     assert message in user.run("import-sheet --sheet", csv("a\n1\n"), *options, code=2).err
     assert not home.exists()
+
+
+def test_coercions_need_no_json(user, csv):
+    file = csv('id,"Cost, net",note\n1,2.5,3\n')
+    printed = user.run(f"{IMPORT} --dry-run --sheet", file, "--coercions=id=int, Cost, net=float")
+    assert printed.out == '{"id":1,"cost_net":2.5,"note":"3"}\n'
 
 
 def test_a_kill_while_replacing_leaves_the_old_table(user, csv, postgres, monkeypatch):

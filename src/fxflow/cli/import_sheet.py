@@ -1,5 +1,6 @@
 import json
 import logging
+import re
 import tempfile
 from contextlib import nullcontext
 from pathlib import Path
@@ -20,6 +21,7 @@ from fxflow.sheets.loading import Mode, Stored, Target
 
 DB_CONFIG = Path("db.json")
 SERVICE_ACCOUNT = Path("service-account.json")
+PAIR = r"(?>(.+?)= *(\w+) *(?:,|$))"
 
 
 def import_sheet(
@@ -45,15 +47,16 @@ def import_sheet(
 ) -> None:
     """Import a Google Sheet, or a CSV or xlsx file, into a table of JSON rows.
 
-    Example: `fxflow import-sheet --sheet costs.csv --schema raw --table costs --coercions '{"cost": "decimal"}'`
+    Example: `fxflow import-sheet --sheet costs.csv --schema raw --table costs --coercions cost=decimal`
 
     Args:
         sheet: A Google Sheet's id or address, or a file.
         schema: The schema or dataset. It is created if need be.
         table: The table.
         worksheet: The tab's title. Without it, the tab in the address, else the first.
-        coercions: JSON that gives columns a type: int, float, decimal, bool, date or datetime.
-        keys: JSON that gives keys their columns, by letter. The table remembers them.
+        coercions: Types for columns, as in id=int,date=date, or as JSON. The types are int, float,
+            decimal, bool, date and datetime.
+        keys: Columns for keys, by letter, as in cost=B. The table remembers them.
         into: duckdb, bigquery, snowflake or a postgresql:// address. Without it, Snowflake if
             there is a db.json, else the local DuckDB file.
         mode: Replace the table (the default), or append each changed snapshot.
@@ -71,13 +74,13 @@ def import_sheet(
     source = Sheet(
         sheet,
         worksheet,
-        _mapping(coercions, "--coercions", '{"id": "int"}'),
+        _mapping(coercions, "--coercions", "id=int,date=date"),
         header_row,
         decimal,
         date_order,
         encoding,
         delimiter,
-        _mapping(keys, "--keys", '{"cost": "B"}'),
+        _mapping(keys, "--keys", "cost=B"),
     )
     settings = _with_key(load_settings(), service_account_file)
     into = into or ("snowflake" if db_config or DB_CONFIG.exists() else "duckdb")
@@ -102,10 +105,13 @@ def import_sheet(
 
 
 def _mapping(text: str, option: str, example: str) -> dict[str, str]:
+    """Pairs, or JSON, whose quotes Windows PowerShell drops. A name may hold a comma."""
+    if re.fullmatch(f"(?:{PAIR})+", text) and not text.lstrip().startswith("{"):
+        return {name.strip(): value for name, value in re.findall(PAIR, text)}
     try:
         return {name: str(value) for name, value in json.loads(text).items()}
     except (ValueError, AttributeError):
-        raise InputError(f"{option} must be JSON, as in '{example}'.") from None
+        raise InputError(f"{option} takes pairs, as in {example}, or a JSON object.") from None
 
 
 def _with_key(settings: Settings, file: Path | None) -> Settings:

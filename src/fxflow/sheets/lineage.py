@@ -1,7 +1,7 @@
 """Which of a sheet's columns each of a table's keys belongs to, as the sheet changes."""
 
-import json
 import re
+import shlex
 import unicodedata
 from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
@@ -112,11 +112,11 @@ class Lineage:
         # A column with no header is known by its position.
         if not is_settled and self._names[columns[0]].strip():
             described = " or ".join(f"{letters(at)} ({self._names[at]!r})" for at in columns)
-            example = dict(zip(keys, map(letters, columns), strict=False))
+            example = ",".join(map("{}={}".format, keys, map(letters, columns)))
             raise InputError(
                 f"The table has the key {' and '.join(keys)}, and neither headers nor values show "
                 f"which goes with column {described} of {self._table.name}. Nothing was written. "
-                f"Say which, this once, as in --keys '{json.dumps(example, ensure_ascii=False)}'"
+                f"Say which, this once, as in --keys {shlex.quote(example)}"
             )
 
     def _holds_values_of(self, at: int, key: str) -> bool:
