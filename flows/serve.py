@@ -1,7 +1,6 @@
 """Runs the deployments of prefect.yaml in this process, with no work pool."""
 
 import pkgutil
-from importlib.resources import files
 from typing import Any
 
 import prefect
@@ -11,9 +10,11 @@ from prefect.deployments.runner import RunnerDeployment
 from prefect.schedules import Schedule
 from prefect.types.entrypoint import EntrypointType
 
+from fxflow.layout import TOP
+
 
 def definitions() -> list[dict[str, Any]]:
-    return list(yaml.safe_load((files("fxflow") / "prefect.yaml").read_text())["deployments"])
+    return list(yaml.safe_load((TOP / "prefect.yaml").read_text())["deployments"])
 
 
 def serve() -> None:

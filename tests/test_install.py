@@ -42,6 +42,18 @@ def git_url(checkout):
     return f"git+{checkout.as_uri()}"
 
 
+def test_a_clone_without_links_runs_and_finds_its_files(checkout, tmp_path):
+    """Git's default on Windows. Each link becomes a text file."""
+    clone = tmp_path / "clone"
+    run("git", "clone", "-c", "core.symlinks=false", checkout, clone)
+    assert (clone / "src/fxflow/flows").is_file()
+    environment = os.environ | {"PYTHONPATH": str(clone / "src")}
+    run(sys.executable, "-m", "fxflow", "sync", "--offline", "--pairs", "EURUSD", env=environment)
+    files = "from fxflow.gcp.dataform_files import *; print(PROJECT, *hosted_files())"
+    found = run(sys.executable, "-c", files, env=environment).stdout
+    assert found.startswith(f"{clone / 'dataform'} definitions/")
+
+
 @pytest.mark.parametrize("package", [wheel_by_way_of_the_sdist, git_url])
 def test_the_main_job_runs_from_another_folder(checkout, package, tmp_path):
     target = tmp_path / "installed"

@@ -4,6 +4,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 from fxflow.errors import FxflowError, InputError, NoRateError
+from fxflow.layout import PACKAGE, TOP
 
 if TYPE_CHECKING:
     from fxflow.api import periods, rate, rates, revisions
@@ -21,6 +22,10 @@ __all__ = [
     "rates",
     "revisions",
 ]
+
+# Git on Windows checks the links to flows/ and tasks/ out as text files.
+if not (PACKAGE / "flows").is_dir():
+    __path__.append(str(TOP))
 
 
 def __getattr__(name: str) -> object:

@@ -4,9 +4,10 @@ import hashlib
 import json
 from collections.abc import Mapping
 from functools import cache
-from pathlib import Path
 
-PROJECT = Path(__file__).parents[1] / "dataform"
+from fxflow.layout import TOP
+
+PROJECT = TOP / "dataform"
 DIGEST = "fxflow-digest.txt"
 
 
