@@ -5,6 +5,8 @@ import logging
 from prefect.logging.handlers import APILogHandler
 from prefect.runtime import flow_run
 
+from fxflow.network import trust_system_certificates_if_asked
+
 
 class RunLogHandler(APILogHandler):
     """Sends what plain code logs to the run that called it, if there is one."""
@@ -14,5 +16,6 @@ class RunLogHandler(APILogHandler):
             super().emit(record)
 
 
+trust_system_certificates_if_asked()
 logging.getLogger("fxflow").setLevel(logging.INFO)
 logging.getLogger("fxflow").addHandler(RunLogHandler())

@@ -103,7 +103,18 @@ class Settings(BaseSettings):
     dataform_wait: Seconds = 1800
 
 
+def require_readable_env_file() -> None:
+    """Prefect reads the file too, and only as UTF-8. Windows PowerShell's > writes UTF-16."""
+    file = Path(".env")
+    if file.is_file() and {"\0", "\ufffd"} & set(file.read_text("utf-8", errors="replace")):
+        raise InputError(
+            f"Some or all of {file.absolute()} is in UTF-16 or another encoding. Open it, check "
+            "each line, and save it as UTF-8: in Notepad, that is File > Save As > Encoding."
+        )
+
+
 def load_settings(**values: Any) -> Settings:
+    require_readable_env_file()
     try:
         return Settings(**values)
     except ValidationError as error:

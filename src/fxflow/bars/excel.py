@@ -5,15 +5,14 @@ from typing import Literal
 
 from fxflow.bars.minutes import FIELDS
 from fxflow.db.postgres import Postgres
+from fxflow.network import LOOPBACK
 
 Interval = Literal["1m", "1h", "1d"]
-
-THIS_MACHINE = ("localhost", "127.0.0.1", "::1")
 
 
 def instructions(server: Postgres, symbol: str | None, interval: Interval) -> str:
     host = "localhost" if server.host.startswith("/") else server.host
-    ssl_mode = "prefer" if host in THIS_MACHINE else "require"
+    ssl_mode = "prefer" if host in LOOPBACK else "require"
     settings = {
         "Server": host,
         "Port": server.port,

@@ -11,7 +11,7 @@ from urllib.parse import urlsplit
 
 import pyarrow as pa
 import yfinance
-from curl_cffi import requests
+from curl_cffi import CurlOpt, requests
 from yfinance.data import YfData
 from yfinance.exceptions import YFRateLimitError
 
@@ -37,13 +37,17 @@ class RateLimitError(PassingError):
     pass
 
 
+#: libcurl's flag for trusting the system's certificates too.
+NATIVE_CA = 16
+
+
 class UnknownSymbolError(SourceError):
     pass
 
 
 class YahooSession(requests.Session[Any]):
     def __init__(self, endpoint: str) -> None:
-        super().__init__(impersonate="chrome")
+        super().__init__(impersonate="chrome", curl_options={CurlOpt.SSL_OPTIONS: NATIVE_CA})
         self._endpoint = endpoint
 
     def request(self, method: Any, url: str, *more: Any, **options: Any) -> Any:

@@ -8,6 +8,7 @@ import sys
 
 from cyclopts import App, CycloptsError, Parameter, UnusedCliTokensError
 
+from fxflow import network
 from fxflow.cli.messages import complain, show_warnings
 from fxflow.errors import FxflowError
 
@@ -93,6 +94,9 @@ def main() -> None:
     gc.set_threshold(200_000)
     # pyarrow imports numpy, whose idle threads for linear algebra would spin on every core.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    os.environ.setdefault(network.SYSTEM_CERTIFICATES, "true")
+    network.trust_system_certificates_if_asked()
+    network.bypass_proxy_on_loopback()
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8")  # Redirected on Windows, it has a code page.
     signal.signal(signal.SIGTERM, _terminate)

@@ -6,10 +6,12 @@ from contextlib import contextmanager
 
 from fxflow.cli.messages import say
 from fxflow.cli.progress import progress
+from fxflow.settings import require_readable_env_file
 
 
 @contextmanager
 def local_run(*, verbose: bool, with_scheduler: bool = False) -> Iterator[None]:
+    require_readable_env_file()
     # Prefect reads these when it is first imported.
     os.environ.setdefault("DO_NOT_TRACK", "1")
     os.environ.setdefault("PREFECT_SERVER_ANALYTICS_ENABLED", "false")
