@@ -53,6 +53,12 @@ class Cells:
     def is_filled(self) -> Array:
         return lengths(pc.utf8_trim_whitespace(self.text)).fill_null(0).cast(pa.bool_())
 
+    def may_hold(self, marks: str) -> bool:
+        """Of those that no number or date has."""
+        kind = self.arrow.type
+        is_plain = pa.types.is_decimal(kind) or pa.types.is_date(kind) or pa.types.is_integer(kind)
+        return not is_plain and may_hold(self.text, marks)
+
     def filter(self, keep: Array) -> "Cells":
         return Cells(self.arrow.filter(keep))
 
@@ -114,6 +120,9 @@ class PickedCells(Cells):
     @cached_property
     def text(self) -> Array:
         return self._choices.text.take(self._picks)
+
+    def may_hold(self, marks: str) -> bool:
+        return self._choices.may_hold(marks)
 
 
 def _decimal_text(numbers: Array) -> Array:

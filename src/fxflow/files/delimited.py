@@ -23,8 +23,8 @@ from fxflow.files.text import encoding_of, not_text
 from fxflow.files.threads import in_parallel
 
 DELIMITERS = "\t;,|"
-CHUNK_BYTES = 4 * 2**20
-CHUNK_CELLS = 1_000_000
+CHUNK_BYTES = 8 * 2**20
+CHUNK_CELLS = 2_000_000
 HEAD_BYTES = 2**14
 MOST_HEAD_BYTES = 2**21
 
@@ -35,7 +35,9 @@ def read_delimited(
     delimiters = DELIMITERS if delimiter is None else _one_mark(delimiter)
     encoding = encoding_of(file, name, encoding)
     texts = [Text(file, encoding, Cutter(name, each)) for each in delimiters]
-    text = max(texts, key=lambda each: each.fit(search))
+    if len(texts := [each for each in texts if each.is_split()] or texts[:1]) > 1:
+        texts.sort(key=lambda each: each.fit(search), reverse=True)
+    text = texts[0]
     top = search.top(text.head(search), name)
     if any("\0" in cell for cell in top.header):
         raise not_text(name)
@@ -67,6 +69,10 @@ class Text:
     file: BinaryIO
     encoding: str
     cutter: Cutter
+
+    def is_split(self) -> bool:
+        self.file.seek(0)
+        return self.cutter.delimiter.encode() in self.file.read(MOST_HEAD_BYTES)
 
     def fit(self, search: HeaderSearch) -> tuple[int, int, int]:
         """How well the delimiter suits. Libraries' sniffers trip on titles and decimal commas."""
@@ -128,7 +134,7 @@ class Text:
                 f"{self.cutter.name} has too many columns: the limit is {limits.COLUMNS:,}. Split "
                 "it, or check --delimiter."
             )
-        if block.lines * width > 4 * CHUNK_CELLS:  # A few wide rows among many short ones.
+        if block.lines * width > 2 * CHUNK_CELLS:  # A few wide rows among many short ones.
             text = io.StringIO(block.content.decode(), newline="")
             parts = list(self.cutter.blocks(text, len(block.content) // 8))
             if len(parts) > 1:

@@ -14,6 +14,8 @@ from fxflow.files.signs import SIGN_PATTERN
 from fxflow.files.table import Table
 
 OTHER: dict[Mark, Mark] = {".": ",", ",": "."}
+# So many cells usually prove a mark, after which the others need only one test.
+FIRST_LOOK = 200
 NOTHING = pa.scalar(None, pa.string())
 
 
@@ -77,8 +79,8 @@ def number_column(table: Table, position: int, decimal: Mark | None = None) -> N
     table.require_calculated(position)
     proven: set[Mark] = set()
     is_unclear = False
-    for cells in table.column(position):
-        text = _typed_in(cells)
+    texts = map(_typed_in, table.column(position))
+    for text in (part for each in texts for part in (each[:FIRST_LOOK], each[FIRST_LOOK:])):
         for mark in proven:  # Only a cell that does not fit can still tell anything.
             text = text.filter(pc.invert(pc.match_substring_regex(text, BARE[mark])))
         if len(text):

@@ -15,7 +15,7 @@ import pyarrow.compute as pc
 import pyarrow.csv
 
 from fxflow.errors import FxflowError, InputError
-from fxflow.files.cells import Array, Cells, joined, lengths, may_hold
+from fxflow.files.cells import Array, Cells, joined, lengths
 from fxflow.files.table import distinct_names
 from fxflow.files.threads import in_parallel
 
@@ -46,10 +46,10 @@ def write_csv(file: BinaryIO, header: Sequence[str], parts: Parts) -> int:
 
 
 def _csv_lines(columns: Sequence[Cells]) -> tuple[pa.Buffer, int]:
-    texts, counts = zip(*(_defused(cells.text) for cells in columns), strict=True)
+    texts, counts = zip(*(_defused(cells) for cells in columns), strict=True)
     # Arrow quotes every text or none. A database takes "" for a text, so blanks become nulls.
-    if needs_quotes := any(may_hold(text, ',"\r\n') for text in texts):
-        texts = tuple(pc.if_else(lengths(text).cast(pa.bool_()), text, None) for text in texts)
+    if needs_quotes := any(cells.may_hold(',"\r\n') for cells in columns):
+        texts = tuple(map(_without_blanks, texts))
     style = "needed" if needs_quotes else "none"
     pyarrow.csv.write_csv(
         pa.record_batch(list(texts), names=[""] * len(texts)),
@@ -59,8 +59,14 @@ def _csv_lines(columns: Sequence[Cells]) -> tuple[pa.Buffer, int]:
     return lines.getvalue(), sum(counts)
 
 
-def _defused(text: Array) -> tuple[Array, int]:
-    if not may_hold(text, "=@(|+*^"):
+def _without_blanks(text: Array) -> Array:
+    is_filled = lengths(text).cast(pa.bool_())
+    return pc.if_else(is_filled, text, None) if is_filled.false_count else text
+
+
+def _defused(cells: Cells) -> tuple[Array, int]:
+    text = cells.text
+    if not cells.may_hold("=@(|+*^"):
         return text, 0
     is_formula = pc.match_substring_regex(text, FORMULA)
     if is_formula.true_count:

@@ -3,38 +3,52 @@
 import re
 from functools import cache, reduce
 
-import pyarrow as pa
 import pyarrow.compute as pc
 
-from fxflow.files.cells import Array
+from fxflow.files.cells import Array, Cells, joined
 from fxflow.files.columns import Column
 from fxflow.files.names import terms
 from fxflow.files.table import Chunk
+
+LABELLED_COLUMNS = 30
 
 
 def is_heading_or_total(
     chunk: Chunk, dates: Column | None, is_dated: Array, has_amount: Array
 ) -> Array:
     """A row with a date and an amount is always an entry, and so is one with a mistyped date."""
-
-    def matches(position: int, pattern: str) -> Array:
-        text = chunk.columns[position].text
-        return pc.match_substring_regex(text, pattern, ignore_case=True).fill_null(False)
-
-    total = _total()
-    label = rf"^[^\pL\pN]*{total}(\s+(for|of|für|au|al|per)\s.*|\s*[:(\-\x{{2013}}].*|[^\pL]*)$"
-    is_total = reduce(pc.or_, (matches(at, label) for at in range(len(chunk.columns))))
     if dates is None:
-        return pc.or_(is_total, pc.invert(has_amount))
+        return pc.or_(_is_labelled_total(chunk), pc.invert(has_amount))
+    is_doubtful = pc.invert(pc.and_(is_dated, has_amount))
+    if not is_doubtful.true_count:
+        return is_doubtful
+    rows = chunk.filter(is_doubtful)
+    is_dated, has_amount = is_dated.filter(is_doubtful), has_amount.filter(is_doubtful)
+    first, date = rows.columns[0], rows.columns[dates.position]
     # Where a payee cannot be, "Total Energies" is a total too.
-    for position in {0, dates.position}:
-        is_total = pc.or_(is_total, matches(position, rf"^\s*{total}\s|\s{total}:?\s*$"))
-    is_repeated_header = pc.equal(chunk.columns[dates.position].text, pa.scalar(dates.header))
-    is_undated = pc.invert(pc.or_(is_dated, matches(dates.position, r"^[\d\s./:-]*\d[\d\s./:-]*$")))
-    is_no_entry = pc.or_(
-        pc.or_(is_total, is_repeated_header.fill_null(False)), pc.invert(has_amount)
-    )
-    return pc.or_(pc.and_(is_undated, is_no_entry), pc.and_not(is_total, has_amount))
+    loosely = rf"^\s*{_total()}\s|\s{_total()}:?\s*$"
+    is_total = _any(_is_labelled_total(rows), _matches(first, loosely), _matches(date, loosely))
+    is_header_again = pc.equal(date.text, dates.header).fill_null(False)
+    is_dated = pc.or_(is_dated, _matches(date, r"^[\d\s./:-]*\d[\d\s./:-]*$"))
+    is_undated_other = pc.and_not(_any(is_total, is_header_again, pc.invert(has_amount)), is_dated)
+    found = pc.or_(is_undated_other, pc.and_not(is_total, has_amount))
+    return pc.replace_with_mask(is_doubtful, is_doubtful, found)
+
+
+def _is_labelled_total(chunk: Chunk) -> Array:
+    rest = r" +(for|of|für|au|al|per) .*| *[:(\x{2013}-].*|[^\pL\n]*"
+    # The first cells of each row as one text, since a pattern is compiled again for each call.
+    cells = (each.text for each in chunk.columns[:LABELLED_COLUMNS])
+    rows = Cells(joined(*cells, between="\n", null_handling="replace"))
+    return _matches(rows, rf"(?m)^[^\pL\pN\n]*{_total()}({rest})$")
+
+
+def _matches(cells: Cells, pattern: str) -> Array:
+    return pc.match_substring_regex(cells.text, pattern, ignore_case=True).fill_null(False)
+
+
+def _any(*conditions: Array) -> Array:
+    return reduce(pc.or_, conditions)
 
 
 @cache

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from decimal import Context, Decimal
+from itertools import pairwise
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -38,10 +39,12 @@ def totals_of(
             each.filter(converted.is_valid()) for each in (positions, amounts, converted)
         )
     read = _as_decimals(amounts)
-    for position, unit in enumerate(units):
-        if len(rows := pc.indices_nonzero(pc.equal(positions, pa.scalar(position, pa.int32())))):
-            sums = (_sum(each.take(rows)) for each in (read, converted))
-            yield Total(column, unit.code, len(rows), *sums)
+    order = pc.array_sort_indices(positions)  # Arrow's group_by would import pandas.
+    runs = pc.run_end_encode(positions.take(order))
+    spans = pairwise([0, *runs.run_ends.to_pylist()])
+    for position, (start, end) in zip(runs.values.to_pylist(), spans, strict=True):
+        sums = (_sum(each.take(order[start:end])) for each in (read, converted))
+        yield Total(column, units[position].code, end - start, *sums)
 
 
 def _as_decimals(amounts: Array) -> Array:
