@@ -44,12 +44,16 @@ def test_roll_ups_and_the_originals_shape(user, yahoo, database):
 def test_excel_reads_utc_over_odbc_with_the_printed_query_and_role(user, yahoo, postgres):
     pyodbc = require(importable_odbc(), "psqlODBC")
     yahoo.bars["BTC-USD"] = {at(0): bar(64123.1234375, 5_000_000_000)}
+    administrator, postgres = postgres, plain_owner_of(postgres)
     user.run(f"bars sync --into {postgres}")
     printed = user.run(f"bars excel --symbol btc-usd --into {postgres}").out
     assert PASSWORD not in printed
-    query(postgres, "\n".join(re.findall(r"^(?:CREATE|GRANT) .*;$", printed, re.M)))
+    steps = re.split(r"^\d\. ", printed, flags=re.M)
+    for who, address in (("an administrator", administrator), ("the bars' owner", postgres)):
+        (step,) = (step for step in steps if f"as {who}" in step)
+        query(address, "\n".join(re.findall(r"^(?:CREATE|GRANT) .*;$", step, re.M)))
     query(
-        postgres,
+        administrator,
         "ALTER ROLE excel_reader PASSWORD 'x'; ALTER ROLE excel_reader SET TimeZone = 'Asia/Tokyo'",
     )
     address, select = re.search(r'Odbc.Query\(\s*"(.*)",\s*"(.*)"', printed).groups()
@@ -63,6 +67,23 @@ def test_excel_reads_utc_over_odbc_with_the_printed_query_and_role(user, yahoo, 
         assert [row.close for row in excel.execute(select)] == [51, 64123.1234375]
         with pytest.raises(pyodbc.Error, match="permission denied"):
             excel.execute("DELETE FROM market.bars_1m")
+
+
+def test_an_owner_who_may_not_create_roles_can_use_one_that_exists(user, yahoo, postgres):
+    yahoo.bars["BTC-USD"] = {at(0): bar(51)}
+    owner = plain_owner_of(postgres)
+    query(postgres, 'CREATE ROLE "Ana; B"')
+    user.run(f"bars sync --into {owner}")
+    printed = user.run(f"bars excel --into {owner} --role", "Ana; B").out
+    query(owner, "\n".join(re.findall(r"^GRANT .*;$", printed, re.M)))
+    query(postgres, 'SET ROLE "Ana; B"; SELECT * FROM market.excel_bars_1m')
+
+
+def plain_owner_of(url):
+    name = urlsplit(url).path[1:]
+    query(url, f"CREATE ROLE {name} LOGIN PASSWORD '{PASSWORD}'")
+    query(url, f"ALTER DATABASE {name} OWNER TO {name}")
+    return url.replace("tester", name)
 
 
 def importable_odbc():

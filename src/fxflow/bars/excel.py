@@ -10,7 +10,7 @@ from fxflow.network import LOOPBACK
 Interval = Literal["1m", "1h", "1d"]
 
 
-def instructions(server: Postgres, symbol: str | None, interval: Interval) -> str:
+def instructions(server: Postgres, symbol: str | None, interval: Interval, role: str) -> str:
     host = "localhost" if server.host.startswith("/") else server.host
     ssl_mode = "prefer" if host in LOOPBACK else "require"
     settings = {
@@ -28,7 +28,9 @@ def instructions(server: Postgres, symbol: str | None, interval: Interval) -> st
             connection=f"Driver={{PostgreSQL Unicode}};{connection}".replace('"', '""'),
             query=_query(symbol, interval),
             database=server.database,
-            database_name='"{}"'.format(server.database.replace('"', '""')),
+            database_name=_quoted(server.database),
+            role=role,
+            role_name=_quoted(role),
             host=host,
             port=server.port,
             ssl_mode=ssl_mode,
@@ -47,6 +49,10 @@ def _query(symbol: str | None, interval: Interval) -> str:
             "- INTERVAL '720 hours' ORDER BY ts DESC"
         )
     return f"SELECT * FROM market.excel_bars_{interval}{where} ORDER BY ts_utc DESC, symbol"
+
+
+def _quoted(name: str) -> str:
+    return '"{}"'.format(name.replace('"', '""'))
 
 
 def _odbc(value: str) -> str:

@@ -117,6 +117,7 @@ def excel(
     into: Annotated[str, Parameter(show_default=False)] = "postgresql",
     symbol: str | None = None,
     interval: Literal["1m", "1h", "1d"] = "1m",
+    role: str = "excel_reader",
 ) -> None:
     """Print the Power Query text, DSN settings and read-only role for Excel.
 
@@ -126,10 +127,11 @@ def excel(
         into: The database's postgresql:// address. Without it, FXFLOW_POSTGRES_URL.
         symbol: Only this symbol.
         interval: Minutes of the last 30 days, or all hours or days.
+        role: Who Excel signs in as.
     """
     from fxflow.bars.excel import instructions
 
     if into == "duckdb":
         raise InputError("Excel would lock the DuckDB file. Give --into a postgresql:// address.")
     server = postgres_for(load_settings(), into, "duckdb")
-    print(instructions(server, symbol and parse_symbol(symbol), interval), end="")
+    print(instructions(server, symbol and parse_symbol(symbol), interval, role), end="")
