@@ -16,7 +16,12 @@ from tests.standins import google as google_standins
 from tests.standins.ecb import Ecb
 from tests.standins.loopback import STAY_ON_LOOPBACK
 from tests.standins.market import Market
-from tests.standins.postgres import postgres_programs, running_postgres
+from tests.standins.postgres import (
+    pgbouncer_program,
+    postgres_programs,
+    running_pgbouncer,
+    running_postgres,
+)
 from tests.user import User
 
 # Before Prefect is imported: it reads its settings once.
@@ -148,6 +153,18 @@ def postgres(postgres_server):
 
 
 @pytest.fixture(scope="session")
+def pgbouncer_server(postgres_server):
+    with running_pgbouncer(require(pgbouncer_program(), "PgBouncer"), postgres_server) as server:
+        yield server
+
+
+@pytest.fixture
+def pgbouncer(pgbouncer_server):
+    """The address of an empty database behind a transaction pooler."""
+    return pgbouncer_server.new_database()
+
+
+@pytest.fixture(scope="session")
 def snowflake():
     from tests.standins.snowflake import running_snowflake
 
@@ -155,8 +172,11 @@ def snowflake():
         yield new_database
 
 
-@pytest.fixture(params=["duckdb", "postgresql", "snowflake", "bigquery"])
+@pytest.fixture(params=["duckdb", "postgresql", "pgbouncer", "snowflake", "bigquery"])
 def into(request, use):
+    if request.param == "pgbouncer":
+        use({"FXFLOW_POSTGRES_URL": request.getfixturevalue("pgbouncer")})
+        return "postgresql"
     if request.param == "postgresql":
         use({"FXFLOW_POSTGRES_URL": request.getfixturevalue("postgres")})
     elif request.param == "snowflake":

@@ -14,7 +14,7 @@ def yahoo(use, monkeypatch):
         yield server
 
 
-@pytest.fixture(params=["duckdb", "postgresql"])
+@pytest.fixture(params=["duckdb", "postgresql", "pgbouncer"])
 def database(request, use):
-    if request.param == "postgresql":
-        use({"FXFLOW_POSTGRES_URL": request.getfixturevalue("postgres")})
+    if server := {"postgresql": "postgres", "pgbouncer": "pgbouncer"}.get(request.param):
+        use({"FXFLOW_POSTGRES_URL": request.getfixturevalue(server)})

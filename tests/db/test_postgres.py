@@ -1,4 +1,4 @@
-"""Imports and bar writes among other users of a real PostgreSQL server."""
+"""Imports and bar writes among other users of a real PostgreSQL server, pooled or not."""
 
 from datetime import UTC, datetime
 from pathlib import Path
@@ -20,6 +20,11 @@ from tests.standins.postgres import query
 pytestmark = pytest.mark.timeout(60)
 
 CELLS = "SELECT data->>'a' FROM raw.{}"
+
+
+@pytest.fixture(params=["postgres_server", "pgbouncer_server"])
+def postgres(request):
+    return request.getfixturevalue(request.param).new_database()
 
 
 @pytest.fixture
@@ -61,8 +66,9 @@ def test_an_earlier_snapshot_still_has_the_old_rows(load, other):
 def test_a_wait_for_a_lock_ends_and_names_its_holder(load, other, postgres, holding):
     load(1)
     other.execute(holding)
+    ((process,),) = other.execute("SELECT pg_backend_pid()")
     said = load(2, code=1)
-    assert f"process {other.info.backend_pid} (tester, dashboard" in said
+    assert f"process {process} (tester, dashboard" in said
     assert "unchanged" in said
     query(postgres, search(r"`(SELECT .*?)`", said)[1])
     assert query(postgres, CELLS.format("t")) == [("1",)]
@@ -121,6 +127,7 @@ def test_nothing_outlasts_a_transaction(load):
         left = connection.execute(
             "SELECT name FROM pg_settings WHERE source = 'session' "
             "AND name <> 'transaction_isolation' "  # That of the transaction that asks.
+            "AND name <> 'application_name' "  # PgBouncer sets it for each client.
             "UNION ALL SELECT name FROM pg_prepared_statements UNION ALL "
             "SELECT mode FROM pg_locks WHERE locktype = 'advisory' AND pid = pg_backend_pid()"
         )

@@ -1,4 +1,4 @@
-"""A real PostgreSQL server in a temporary folder."""
+"""A real PostgreSQL server, and a real PgBouncer before it, in temporary folders."""
 
 import os
 import shutil
@@ -6,13 +6,31 @@ import subprocess
 import tempfile
 from contextlib import contextmanager
 from pathlib import Path
+from urllib.parse import urlsplit
 from uuid import uuid4
 
 import psycopg
+from tenacity import Retrying, stop_after_delay, wait_fixed
 
-from tests.standins.prefect_server import free_port
+from tests.standins.prefect_server import background, free_port
 
 PASSWORD = "hunter2secret"
+# Both refuse to run as root.
+ACCOUNT = "nobody" if os.name == "posix" and os.geteuid() == 0 else None
+# As at Neon and Supabase, each transaction may get another session, which others have used.
+POOLER = """
+[databases]
+* = host=127.0.0.1 port={server}
+[pgbouncer]
+listen_addr = 127.0.0.1
+listen_port = {port}
+unix_socket_dir =
+auth_type = md5
+auth_file = users
+pool_mode = transaction
+server_round_robin = 1
+server_idle_timeout = 2
+"""
 
 
 def postgres_programs():
@@ -21,6 +39,10 @@ def postgres_programs():
         Path("/usr/lib/postgresql").glob("*/bin/initdb"), default=None
     )
     return found and Path(found).resolve().parent
+
+
+def pgbouncer_program():
+    return shutil.which("pgbouncer") or shutil.which("pgbouncer", path="/usr/sbin")
 
 
 class Server:
@@ -42,15 +64,14 @@ def query(url, sql):
 
 @contextmanager
 def running_postgres(programs):
-    user = "nobody" if os.geteuid() == 0 else None  # It refuses to run as root.
     with tempfile.TemporaryDirectory() as folder:
         Path(folder, "password").write_text(PASSWORD)
-        if user:
-            shutil.chown(folder, user)
+        if ACCOUNT:
+            shutil.chown(folder, ACCOUNT)
 
         def run(program, *arguments):
             command = [programs / program, "-D", "data", *arguments]
-            subprocess.run(command, cwd=folder, user=user, check=True, stdout=subprocess.DEVNULL)
+            subprocess.run(command, cwd=folder, user=ACCOUNT, check=True, stdout=subprocess.DEVNULL)
 
         port = free_port()
         run(
@@ -70,3 +91,18 @@ def running_postgres(programs):
             yield Server(port)
         finally:
             run("pg_ctl", "-m", "immediate", "stop")
+
+
+@contextmanager
+def running_pgbouncer(program, server):
+    with tempfile.TemporaryDirectory() as folder:
+        port = free_port()
+        Path(folder, "ini").write_text(POOLER.format(server=urlsplit(server.url).port, port=port))
+        Path(folder, "users").write_text(f'"tester" "{PASSWORD}"\n')
+        if ACCOUNT:
+            shutil.chown(folder, ACCOUNT)
+        with background([program, "ini"], Path(folder, "log"), cwd=folder, user=ACCOUNT):
+            pooler = Server(port)
+            until_up = Retrying(stop=stop_after_delay(30), wait=wait_fixed(0.05), reraise=True)
+            until_up(query, f"{pooler.url}/postgres", "SELECT 1")
+            yield pooler
