@@ -73,6 +73,7 @@ def test_a_file_with_no_header_keeps_its_first_row(user):
          ["--date-column 1", "--date-column 2  such as '2024-03-04'"], "14.00"),
         ("Date,Amount,Amount in currency,Currency", "2024-03-01,7,900,JPY", ["--from"], "9.00"),
         ("Date,Amount,Memo,Erlent,Mynt", "2024-03-01,7,x,900,JPY", ["--from", "Erlent"], "9.00"),
+        ("Wann,Amount,Currency", "45352,7,EUR", ["--date-column Wann"], "14.00"),
         ("Date,Amount", "2024-03-01,$7.00", ["--from USD"], "7.00"),
     ],
 )  # fmt: skip
@@ -115,7 +116,7 @@ def test_all_that_is_open_is_asked_at_once(user):
 )
 def test_an_option_is_checked_against_the_file(user, options, fault):
     ledger("2024-03-01,Bread,7.00", header="Date,Memo,Amount (EUR)")
-    question = user.run(f"convert in.csv --to USD {options}", code=2).err
+    question = user.run(f"convert --to USD {options} in.csv", code=2).err
     assert fault in question
     assert amounts(pasted(user, question)) == ["14.00"]
 

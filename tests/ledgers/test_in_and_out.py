@@ -40,6 +40,7 @@ def test_one_amount(user, march, market):
     )
     assert user.run("convert -1250.50 --from EUR --to USD --on 2024-03-01").out == "-1375.55 USD\n"
     assert user.run("convert €10 --to USD").out == "12.00 USD\n"
+    assert user.run("convert --to USD", "10 EUR").out == "12.00 USD\n"
     assert "--from" in user.run("convert 1250 --to USD", code=2).err
     assert "--decimal" in user.run("convert 1,250 --from EUR --to USD", code=2).err
     assert "fxflow sync" in user.run("convert 1250 --from JPY --to USD", code=1).err

@@ -19,7 +19,7 @@ from fxflow.files.questions import UnsettledError
 from fxflow.ledgers.totals import Total
 
 DEFAULTS = {"rate": "spot", "by": "month", "fiscal_year_start": 1}
-AMOUNT = re.compile(r"\W*\d[\d\W]*")
+AMOUNT = re.compile(r"([A-Za-z]{3} )?\W*\d[\d\W]*( [A-Za-z]{3})?")
 
 
 def convert(

@@ -12,7 +12,15 @@ KnownAt = Annotated[
     str | None,
     Parameter(help="Give the figures as they stood then, such as 2024-04-05T17:00 (UTC)."),
 ]
-Columns = Annotated[ColumnOptions, Parameter(name="*", group=Group("Which columns", sort_key=1))]
+Columns = Annotated[
+    ColumnOptions,
+    Parameter(
+        name="*",
+        show_default=False,
+        consume_multiple=False,
+        group=Group("Which columns", sort_key=1),
+    ),
+]
 Reading = Annotated[ReadOptions, Parameter(name="*", group=Group("How to read", sort_key=2))]
 Pairs = Annotated[list[str] | None, Parameter(consume_multiple=True)]
 BarsInto = Annotated[

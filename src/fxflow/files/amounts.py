@@ -309,7 +309,7 @@ def _currency_of(
             "Leave out --from.",
             from_currency=None,
         )
-    if given or stated or (signs and all(map(unit_meant, signs))):
+    if given or stated or any(map(unit_meant, signs)):
         return None, given or stated
     hints = (units_meant(sign) for sign in [*re.findall("[$¥元]", amount.header), *signs])
     likely = next((units[0].code for units in hints if units), ANY_CODE)

@@ -3,15 +3,12 @@
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from itertools import groupby
-from typing import TypeVar
 
 from fxflow.files.columns import Column, Kind, columns_of
 from fxflow.files.header import is_labels
 from fxflow.files.names import Name, parse_name, words
 from fxflow.files.questions import Questions
 from fxflow.files.table import Table
-
-T = TypeVar("T")
 
 #: The rank of a name that says nothing, and of one that wins only where no other column fits.
 UNKNOWN, LAST = 8, 9
@@ -72,7 +69,7 @@ class Chooser:
             fault = f"has {'more than one' if found else 'no'} column {given!r}"
         elif found[0] in self._taken:
             fault = f"has its {self._taken[found[0]].name} in {found[0]}, which cannot serve twice"
-        elif found[0].texts and not found[0].share(role.holds):
+        elif not found[0].might_hold(role.holds):
             fault = f"has no {role.holds} in {found[0]}, but cells {found[0].example}"
         else:
             return self.take(role, found[0])
@@ -100,18 +97,23 @@ class Chooser:
     def ask(
         self, role: Role, among: Sequence[Column] = (), *, fault: str = "", otherwise: str = ""
     ) -> None:
-        among = among or [column for rank, column in self.ranked(role) if fits(role, column, rank)]
-        answers = {f"{role.name}_column": among[0].reference if among else None}
-        if not fault:
-            fault = f"does not show which column has the {role.name}"
-            fault = fault if among else f"has no column of {role.holds}"
-        if not among and (row := self.table.header_row):
-            otherwise += f" If {self.table.row_word} {row} is not the header, use --header-row."
-        offers = [(each.offer(role.option), each.example) for each in among or self.columns]
-        otherwise = "" if among else otherwise
-        self.questions.ask(
-            f"{self.table.name} {fault}.{otherwise} Name one of these:\n{listed(offers)}", **answers
-        )
+        ranked = self.ranked(role)
+        among = among or [column for rank, column in ranked if fits(role, column, rank)]
+        among = among or [each for _, each in ranked if each.texts and each.might_hold(role.holds)]
+        name, row = self.table.name, self.table.header_row
+        if among:
+            fault = fault or f"does not show which column has the {role.name}"
+            offers = listed([(each.offer(role.option), each.example) for each in among])
+            message = f"{name} {fault}. Name one of these:\n{offers}"
+        else:
+            shown = ", ".join(f"{each} ({each.example})" for each in self.columns[:MOST_OFFERED])
+            message = (
+                f"{name} {fault or f'has no column of {role.holds}'}. It has {shown}.{otherwise}"
+            )
+            if row:
+                message += f" If {self.table.row_word} {row} is not the header, use --header-row."
+        answers = {f"{role.name}_column": among[0].reference} if among else {}
+        self.questions.ask(message, **answers)
 
 
 def fits(role: Role, column: Column, rank: int) -> bool:

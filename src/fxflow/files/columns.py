@@ -2,7 +2,6 @@
 
 import re
 import shlex
-from collections.abc import Iterable
 from functools import cached_property
 from itertools import pairwise
 from typing import Literal
@@ -62,6 +61,14 @@ class Column:
     def holds(self, kind: Kind) -> bool:
         return self.share(kind) >= 1 / 2
 
+    def might_hold(self, kind: Kind) -> bool:
+        """Whether the user's word would be enough."""
+        if not self.texts or self.share(kind):
+            return True
+        if kind == "dates":
+            return bool(self._count_dates(bare=True))
+        return kind == "currencies" and any(map(units_meant, self.texts))
+
     @property
     def is_numbering(self) -> bool:
         """Whether its figures count rows or name accounts."""
@@ -85,16 +92,19 @@ class Column:
 
     @cached_property
     def _dates(self) -> int:
-        # Only its name can tell a count of days from any other number.
         is_named = self.name.has("date", "time", "booking") and not self.name.has("aside", "amount")
+        return self._count_dates(bare=is_named)
+
+    def _count_dates(self, *, bare: bool) -> int:
+        """Only a name, or the user, can tell a `bare` count of days or a month from a number."""
 
         def is_date(text: str) -> bool:
             if text.startswith(COUNTED) or written_month(text):
-                return is_named
+                return bare
             return any(written_day(text, order) for order in LEADS)
 
         spellings, picks = day_spellings(self.sample)
-        return _count(map(is_date, spellings.to_pylist()), picks)
+        return int(pa.array(map(is_date, spellings.to_pylist()), pa.bool_()).take(picks).true_count)
 
     @cached_property
     def _numbers(self) -> int:
@@ -122,7 +132,3 @@ class Column:
 def columns_of(table: Table) -> list[Column]:
     first = next(filter(len, table.chunks()), None) or next(iter(table.chunks()))
     return [Column(table, first, position) for position in range(len(table.header))]
-
-
-def _count(fits: Iterable[bool], picks: pa.Array) -> int:
-    return int(pa.array(list(fits), pa.bool_()).take(picks).true_count)
