@@ -5,10 +5,10 @@ import tempfile
 from pathlib import Path
 
 from prefect.client.orchestration import get_client
-from prefect.context import FlowRunContext
 
 from fxflow.errors import InputError
 from fxflow.settings import Settings
+from fxflow.tasks.settings import work_pool
 
 SERVERLESS = {
     "CLOUD_RUN_JOB": "Cloud Run",
@@ -32,9 +32,7 @@ def _doubt(settings: Settings) -> str:
     for variable, platform in SERVERLESS.items():
         if variable in os.environ:
             return f"it runs on {platform}"
-    context = FlowRunContext.get()
-    pool = context and context.flow_run and context.flow_run.work_pool_name
-    if not pool:
+    if not (pool := work_pool()):
         return ""
     with get_client(sync_client=True) as client:
         kind = client.read_work_pool(pool).type

@@ -3,6 +3,7 @@
 import json
 
 from prefect.blocks.system import Secret
+from prefect.context import FlowRunContext
 from prefect.exceptions import ObjectNotFound
 from prefect.runtime import deployment
 from prefect.variables import Variable
@@ -16,7 +17,20 @@ SECRETS = {"credentials_json", "postgres_url", "snowflake_json"}
 
 
 def run_settings() -> Settings:
-    return flow_settings(is_deployed=deployment.id is not None)
+    settings = flow_settings(is_deployed=deployment.id is not None)
+    # The defaults would give a green run into a file that nobody reads.
+    if not settings.model_fields_set and (pool := work_pool()):
+        raise InputError(
+            f"This run, in the work pool {pool}, found no fxflow setting, so nothing was done. A "
+            "worker does not read .env. Put your settings in its environment, or in a Prefect "
+            f"""variable: `prefect variable set {VARIABLE} '{{"warehouse": "duckdb"}}'`."""
+        )
+    return settings
+
+
+def work_pool() -> str | None:
+    context = FlowRunContext.get()
+    return context.flow_run.work_pool_name if context and context.flow_run else None
 
 
 def flow_settings(*, is_deployed: bool) -> Settings:
