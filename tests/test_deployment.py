@@ -6,6 +6,7 @@ import re
 import subprocess
 import sys
 from datetime import timedelta
+from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
@@ -20,6 +21,7 @@ from fxflow.settings import Settings
 from tests.standins import google as google_standins
 from tests.standins.market import Market
 from tests.standins.prefect_server import PrefectApi, background, prefect_server
+from tests.test_docs import blocks
 from tests.user import ROOT
 
 PREFECT = [sys.executable, "-m", "prefect", "--no-prompt"]
@@ -220,9 +222,55 @@ def test_a_stale_pair_fails_status_and_emits_what_the_automation_expects(
     assert event["payload"]["cause"] == "The source gave nothing after 2024-03-17."
 
 
-def test_the_set_up_scripts_dry_run_needs_no_gcloud():
-    script = [ROOT / "deployments/setup-gcp.sh", "demo", "--region", "europe-west1", "--dry-run"]
-    printed = subprocess.check_output(script, text=True)
-    for step in ("sheets.googleapis.com", "roles/iam.serviceAccountTokenCreator", "europe-west1"):
-        assert step in printed
-    assert subprocess.run(script[:1], capture_output=True).returncode == 2
+def test_the_manuals_work_pool_snippet_works_when_pasted(tmp_path, home):
+    snippet = blocks("docs/prefect.md", "sh")[1]
+    (tmp_path / "prefect.yaml").write_text((ROOT / "prefect.yaml").read_text())
+    log = tmp_path / "pasted.log"
+    with prefect_server(tmp_path / "server") as server:
+        api = Api(server["PREFECT_API_URL"])
+        environment = {name: value for name, value in os.environ.items() if "FXFLOW" not in name}
+        environment |= server | QUICK | {"XDG_DATA_HOME": str(home), "HOME": str(home)}
+        environment["PATH"] = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
+
+        def run():
+            daily = api.get("/deployments/name/fxflow-sync/daily")["id"]
+            parameters = {"offline": True, "pairs": "EURUSD"}
+            started = api.post(f"/deployments/{daily}/create_flow_run", parameters=parameters)
+            return api.ending(started["id"])
+
+        with background(["bash", "-ec", snippet], log, env=environment) as pasted:
+            eventually(lambda: pasted.poll() or "successfully created" in log.read_text())
+            assert pasted.poll() is None, log.read_text()
+            assert run()["type"] == "COMPLETED"
+    assert list(home.rglob("warehouse.duckdb"))
+
+
+def test_a_run_under_a_worker_that_finds_no_setting_stops(prefect, monkeypatch, tmp_path):
+    from prefect.client.orchestration import get_client
+    from prefect.flow_engine import run_flow
+    from prefect.variables import Variable
+
+    from fxflow.errors import InputError
+    from fxflow.flows.sync import sync
+
+    for name in [name for name in os.environ if name.startswith("FXFLOW_")]:
+        monkeypatch.delenv(name)
+    for name in ("HOME", "XDG_DATA_HOME"):
+        monkeypatch.setenv(name, str(tmp_path))
+    Api(prefect).post("/work_pools/", name="bare", type="process")
+    with get_client(sync_client=True) as client:
+        deployment = client.create_deployment(
+            client.create_flow(sync), "bare", work_pool_name="bare"
+        )
+        first, second = (client.create_flow_run_from_deployment(deployment) for _ in range(2))
+    parameters = {"offline": True, "pairs": "EURUSD"}
+    with pytest.raises(InputError, match="found no fxflow setting") as stopped:
+        run_flow(sync, first, parameters=parameters)
+    assert not list(tmp_path.rglob("*.duckdb"))
+
+    name, value = re.search(r"variable set (\w+) '(.*)'", str(stopped.value)).groups()
+    Variable.set(name, json.loads(value))
+    try:
+        run_flow(sync, second, parameters=parameters)
+    finally:
+        Variable.unset(name)
