@@ -34,7 +34,8 @@ def datasets():
 
 @pytest.mark.parametrize("keeps_formats", [False, True])
 def test_a_sound_set_up_passes_and_is_left_as_it_was(user, cloud, google, keeps_formats):
-    google.sheets.paste_keeps_formats, cloud.bigquery.sheets_overloaded = keeps_formats, 1
+    google.sheets.paste_keeps_formats = keeps_formats
+    cloud.bigquery.sheets_overloaded = cloud.bigquery.sheet_lag = 1
     found = findings(user, 0)
     assert len(found) == 12
     assert "the sheet, Dataform and udf_exact_ratio" in found["probe-row"][1]

@@ -54,6 +54,10 @@ class BigQuery(GoogleService):
         self.analyze = analyze
         self.iam = Iam()
         self.sheets_overloaded = 0
+        # Unconfirmed either way.
+        self.sheet_lag = 0  # How many reads of each tab come before its latest rows do.
+        self.error_cells_are_null = False
+        self._tab_reads = Counter()
         self.statements = []
         self.query_jobs = Counter()
         self._projects = set()
@@ -172,6 +176,11 @@ class BigQuery(GoogleService):
         except (ApiError, LookupError):
             message = f"{unreadable} Unable to parse range: {options.get('range')}"
             raise ApiError(400, message, "invalid") from None
+        self._tab_reads[options["range"]] += 1
+        if self._tab_reads[options["range"]] <= self.sheet_lag:
+            rows = rows[:1]
+        if self.error_cells_are_null:
+            rows = [["" if cell == "#N/A" else cell for cell in row] for row in rows]
         width = len(table["columns"])
         text = io.StringIO()
         csv.writer(text, lineterminator="\n").writerows(
