@@ -37,6 +37,7 @@ def pasted(user, question):
          "14.00"),
         ("Issued,Due Date,Amount,Currency", "2024-03-01,2024-03-04,7,EUR", "14.00"),
         ("Datetime,Amount,Currency,Year to Date Fees", "2024-03-01 09:30,7,EUR,45355", "14.00"),
+        ("Trade Date,Posting Date,Amount,Currency", "2024-03-04,2024-03-01,7,EUR", "14.00"),
         ("Datum;Munt;Valuta;Bedrag", "2024-03-01;EUR;2024-03-04;7,00", "14.00"),
         ("Dagsetning,Upphæð,Mynt,Tilvísun", "2024-03-01,7.00,EUR,00123", "14.00"),
         ("取引日,摘要,金額,通貨,残高", "2024-03-01,x,700,JPY,9000", "7.00"),
@@ -74,6 +75,7 @@ def test_a_file_with_no_header_keeps_its_first_row(user):
         ("Date,Amount,Amount in currency,Currency", "2024-03-01,7,900,JPY", ["--from"], "9.00"),
         ("Date,Amount,Memo,Erlent,Mynt", "2024-03-01,7,x,900,JPY", ["--from", "Erlent"], "9.00"),
         ("Wann,Amount,Currency", "45352,7,EUR", ["--date-column Wann"], "14.00"),
+        ("Date,Weight,Amount due,Currency", "2024-03-01,1.5,7,EUR", ["'Amount due'"], "3.00"),
         ("Date,Amount", "2024-03-01,$7.00", ["--from USD"], "7.00"),
     ],
 )  # fmt: skip

@@ -191,10 +191,11 @@ def _guess(
     top = next((rank for rank, columns in ranked if is_possible(rank, columns)), None)
     best = [columns for rank, columns in ranked if rank == top and is_possible(rank, columns)]
     best = [columns for columns in best if unit and columns[0].name.unit == unit] or best
-    unreadable = [columns for rank, columns in ranked if rank <= QUALIFIED]
-    if top is None and len(unreadable) == 1:  # Its rows will say what is wrong with them.
-        return unreadable[0]
-    if len(best) != 1 or (top is not None and top >= UNKNOWN and unreadable):
+    named = [each for _, each in ranked if each[0].name.has("amount", "total")]
+    if top is None and len(named) == 1:  # Its rows will say what is wrong with them.
+        return named[0]
+    # A name that says nothing does not win over any kind of amount, even the tax's.
+    if len(best) != 1 or ((top or 0) >= UNKNOWN and any(each != best[0] for each in named)):
         possible = [columns for rank, columns in ranked if is_possible(rank, columns)]
         _ask_for_amounts(chooser, possible)
     return best[0] if best else []
