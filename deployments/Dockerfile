@@ -1,5 +1,5 @@
 # From the repository's root: docker build -f deployments/Dockerfile -t fxflow .
-FROM python:3.12-slim
+FROM python:3.12.12-slim-bookworm
 
 WORKDIR /source
 COPY pyproject.toml README.md prefect.yaml ./
@@ -7,7 +7,9 @@ COPY src src
 COPY flows flows
 COPY tasks tasks
 COPY dataform dataform
-RUN pip install --no-cache-dir ".[postgres,snowflake]" \
+# uv takes nothing released after pyproject.toml's exclude-newer, so each build has the same versions.
+RUN pip install --no-cache-dir uv==0.14.0 \
+    && uv pip install --system --no-cache ".[postgres,snowflake]" \
     && useradd --create-home --uid 1000 fxflow && install -d -o fxflow /data
 
 USER 1000
