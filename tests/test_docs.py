@@ -66,6 +66,14 @@ def test_the_manuals_commands(reader, market):
     assert [f"{value:.2f}" for value in reader.sql(query)[0].values()] == [result.strip()]
 
 
+def test_the_manuals_commands_can_be_typed_in_windows_powershell():
+    only_for_bash = r"""\\$|&&|^export |'.*".*'"""
+    for page in ROOT.glob("docs/*.md"):
+        for block in blocks(page, "sh|console"):
+            if re.search(r"^(\$ )?(uv run )?fxflow ", block, re.M):
+                assert not re.search(only_for_bash, block, re.M), block
+
+
 def test_every_link_between_pages_leads_somewhere():
     for page in [ROOT / "README.md", *ROOT.glob("docs/*.md")]:
         for file, heading in re.findall(r"]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text()):
