@@ -1,16 +1,69 @@
 """The currencies that fxflow knows, and how many decimal places their amounts have."""
 
+from datetime import date
 from functools import cache
 from typing import NamedTuple
 
 from fxflow.errors import InputError
 
-# ISO 4217's current list no longer has these, but rates for them were published.
-WITHDRAWN = dict.fromkeys(
-    ("ANG", "BGN", "CYP", "EEK", "HRK", "LTL", "LVL", "MTL", "ROL", "SIT", "SKK", "VEF"), 2
-) | {"BYR": 0, "TRL": 0}
+
+def _with_places(places: int, codes: str) -> dict[str, int]:
+    return dict.fromkeys(codes.split(), places)
+
+
+# ISO 4217 on 1 January 2026. A code that leaves it moves to WITHDRAWN, and none is ever dropped.
+CURRENT = {
+    **_with_places(0, "BIF CLP DJF GNF ISK JPY KMF KRW PYG RWF UGX UYI VND VUV XAF XOF XPF"),
+    **_with_places(
+        2,
+        "AED AFN ALL AMD AOA ARS AUD AWG AZN BAM BBD BDT BMD BND BOB BOV BRL BSD BTN BWP BYN BZD "
+        "CAD CDF CHE CHF CHW CNY COP COU CRC CUP CVE CZK DKK DOP DZD EGP ERN ETB EUR FJD FKP GBP "
+        "GEL GHS GIP GMD GTQ GYD HKD HNL HTG HUF IDR ILS INR IRR JMD KES KGS KHR KPW KYD KZT LAK "
+        "LBP LKR LRD LSL MAD MDL MGA MKD MMK MNT MOP MRU MUR MVR MWK MXN MXV MYR MZN NAD NGN NIO "
+        "NOK NPR NZD PAB PEN PGK PHP PKR PLN QAR RON RSD RUB SAR SBD SCR SDG SEK SGD SHP SLE SOS "
+        "SRD SSP STN SVC SYP SZL THB TJS TMT TOP TRY TTD TWD TZS UAH USD USN UYU UZS VED VES WST "
+        "XAD XCD XCG YER ZAR ZMW ZWG",
+    ),
+    **_with_places(3, "BHD IQD JOD KWD LYD OMR TND"),
+    **_with_places(4, "CLF UYW"),
+    # Metals and units of account have no minor unit, so keep as many places as for crypto.
+    **_with_places(8, "XAG XAU XBA XBB XBC XBD XDR XPD XPT XSU XTS XUA XXX"),
+}
+WITHDRAWN = {
+    **_with_places(0, "BEF BYB BYR ESP GRD ITL LUF MGF PTE TRL"),
+    **_with_places(
+        2,
+        "AFA ANG AOR ATS AZM BGL BGN CSD CUC CYP DEM ECS EEK FIM FRF GHC HRK IEP LTL LVL MRO MTL "
+        "MZM NLG ROL SDD SIT SKK SLL SRG STD TJR TMM VEB VEF YUM ZMK ZWD ZWL ZWR",
+    ),
+}
 CRYPTO = dict.fromkeys(("ADA", "BCH", "BNB", "BTC", "ETH", "LTC", "SOL", "XLM", "XRP"), 8)
 OFFSHORE = {"CNH": 2}
+
+#: Units for one euro, and the day from which that is law: Regulation (EC) 2866/98, article 1.
+EURO_RATES: dict[str, tuple[str, date]] = {
+    "ATS": ("13.7603", date(1999, 1, 1)),
+    "BEF": ("40.3399", date(1999, 1, 1)),
+    "DEM": ("1.95583", date(1999, 1, 1)),
+    "ESP": ("166.386", date(1999, 1, 1)),
+    "FIM": ("5.94573", date(1999, 1, 1)),
+    "FRF": ("6.55957", date(1999, 1, 1)),
+    "IEP": ("0.787564", date(1999, 1, 1)),
+    "ITL": ("1936.27", date(1999, 1, 1)),
+    "LUF": ("40.3399", date(1999, 1, 1)),
+    "NLG": ("2.20371", date(1999, 1, 1)),
+    "PTE": ("200.482", date(1999, 1, 1)),
+    "GRD": ("340.750", date(2001, 1, 1)),
+    "SIT": ("239.640", date(2007, 1, 1)),
+    "CYP": ("0.585274", date(2008, 1, 1)),
+    "MTL": ("0.429300", date(2008, 1, 1)),
+    "SKK": ("30.1260", date(2009, 1, 1)),
+    "EEK": ("15.6466", date(2011, 1, 1)),
+    "LVL": ("0.702804", date(2014, 1, 1)),
+    "LTL": ("3.45280", date(2015, 1, 1)),
+    "HRK": ("7.53450", date(2023, 1, 1)),
+    "BGN": ("1.95583", date(2026, 1, 1)),
+}
 
 # People more often mean these, so they win when a typing slip is equally close to several codes.
 MOST_USED = ("USD", "EUR", "JPY", "GBP", "CNY", "CHF", "AUD", "CAD")
@@ -48,11 +101,7 @@ FRACTIONS = {
 
 @cache
 def minor_units() -> dict[str, int]:
-    import iso4217  # It parses an XML file on import, which most commands need not wait for.
-
-    # Metals and units of account have no minor unit, so keep as many places as for crypto.
-    current = {c.code: 8 if c.exponent is None else c.exponent for c in iso4217.Currency}
-    return WITHDRAWN | CRYPTO | OFFSHORE | current
+    return WITHDRAWN | CRYPTO | OFFSHORE | CURRENT
 
 
 def all_units() -> dict[str, Unit]:
