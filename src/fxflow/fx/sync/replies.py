@@ -1,7 +1,7 @@
 """What a source said about one series, and the checks that it must pass to be published."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from datetime import date
 from decimal import Decimal, localcontext
 from typing import Literal, NamedTuple
@@ -28,6 +28,7 @@ class Reply:
     quote: Observation | None = None
     #: False for a copy of unknown age.
     is_fresh: bool = True
+    good_through: Mapping[date, date] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
