@@ -14,7 +14,7 @@ from fxflow.settings import Settings
 from tests.installed import require
 from tests.standins import google as google_standins
 from tests.standins.ecb import Ecb
-from tests.standins.loopback import STAY_ON_LOOPBACK
+from tests.standins.loopback import ENDPOINTS, STAY_ON_LOOPBACK
 from tests.standins.market import Market
 from tests.standins.postgres import (
     pgbouncer_program,
@@ -59,11 +59,12 @@ def pytest_terminal_summary(terminalreporter, config):
 def home(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("FXFLOW_HOME", str(tmp_path / "home"))
-    for service in ("ECB", "SHEETS", "DRIVE", "BIGQUERY", "DATAFORM", "YAHOO"):
-        monkeypatch.setenv(f"FXFLOW_{service}_URL", "http://127.0.0.1:9")
+    for setting in ENDPOINTS:
+        monkeypatch.setenv(setting, "http://127.0.0.1:9")
     monkeypatch.setenv("FIRESTORE_EMULATOR_HOST", "127.0.0.1:9")
     monkeypatch.setenv("CLOUDSDK_CONFIG", str(tmp_path))
     monkeypatch.setenv("FXFLOW_RETRY_PAUSE", "0.01")
+    monkeypatch.setenv("FXFLOW_REQUEST_PAUSE", "0")
     return tmp_path / "home"
 
 

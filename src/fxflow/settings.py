@@ -86,6 +86,15 @@ class Settings(BaseSettings):
     snowflake_block: str = ""
 
     ecb_url: Endpoint = Address("https://www.ecb.europa.eu/stats/eurofxref")
+    bdi_url: Endpoint = Address("https://tassidicambio.bancaditalia.it")
+    inforeuro_url: Endpoint = Address("https://ec.europa.eu")
+    hmrc_url: Endpoint = Address("https://www.trade-tariff.service.gov.uk")
+    nbp_url: Endpoint = Address("https://api.nbp.pl")
+    boc_url: Endpoint = Address("https://www.bankofcanada.ca")
+    treasury_url: Endpoint = Address("https://api.fiscaldata.treasury.gov")
+    cnb_url: Endpoint = Address("https://api.cnb.cz")
+    norges_url: Endpoint = Address("https://data.norges-bank.no")
+    ptax_url: Endpoint = Address("https://olinda.bcb.gov.br")
     yahoo_url: str = ""
     sheets_url: GoogleEndpoint = "https://sheets.googleapis.com"
     drive_url: GoogleEndpoint = "https://www.googleapis.com"
@@ -93,6 +102,7 @@ class Settings(BaseSettings):
     dataform_url: GoogleEndpoint = "https://dataform.googleapis.com"
 
     request_timeout: Seconds = 60
+    request_pause: Seconds = 0.3
     retry_pause: Seconds = 1
     # Enough to outlast a per-minute quota, whose refusal does not say how long to wait.
     most_attempts: Annotated[int, Field(ge=1)] = 8
