@@ -238,10 +238,17 @@ def test_the_manuals_work_pool_snippet_works_when_pasted(tmp_path, home):
             started = api.post(f"/deployments/{daily}/create_flow_run", parameters=parameters)
             return api.ending(started["id"])
 
+        # Someone who tries `serve` first must still get their schedule.
+        with background([sys.executable, "-m", "fxflow", "serve"], log, env=environment) as serving:
+            eventually(lambda: serving.poll() or api.post("/deployments/filter"))
+            serving.terminate()
+            assert serving.wait(60) == 0, log.read_text()
         with background(["bash", "-ec", snippet], log, env=environment) as pasted:
             eventually(lambda: pasted.poll() or "successfully created" in log.read_text())
             assert pasted.poll() is None, log.read_text()
             assert run()["type"] == "COMPLETED"
+            daily = api.get("/deployments/name/fxflow-sync/daily")
+            assert (daily["paused"], daily["schedules"][0]["active"]) == (False, True)
     assert list(home.rglob("warehouse.duckdb"))
 
 
