@@ -68,13 +68,15 @@ def _checks(settings: Settings, *, as_reader: bool) -> Iterator[Check]:
     yield Check("BigQuery" if is_cloud else "DuckDB", lambda: _warehouse(settings), cloud)
     if as_reader:
         return
+    # Someone who cannot write state may be a reader, who should not be sent after more access.
+    syncing = ("Firestore",) if is_cloud else ("credentials",)
     if is_cloud:
         yield Check("location", lambda: probes.location(settings, sign_in(settings)), ("BigQuery",))
-        yield Check("Dataform", lambda: probes.dataform(settings, sign_in(settings)), cloud)
+        yield Check("Dataform", lambda: probes.dataform(settings, sign_in(settings)), syncing)
         ready = ("location", "Dataform")
         yield Check("act-as", lambda: probes.act_as(settings, sign_in(settings)), ready)
     if uses_sheet:
-        yield Check("scopes", lambda: probes.scopes(settings, sign_in(settings)), ("credentials",))
+        yield Check("scopes", lambda: probes.scopes(settings, sign_in(settings)), syncing)
         yield Check("Drive", lambda: probes.drive(settings, sign_in(settings)), ("scopes",))
         yield Check("Sheets", lambda: probes.sheets(settings, sign_in(settings)), ("scopes",))
         yield Check("spreadsheet", lambda: _sheet(settings).access(), ("Drive", "Sheets"))
@@ -95,14 +97,14 @@ def _readable_state(settings: Settings) -> str:
 
 
 def _writable_state(settings: Settings) -> str:
-    documents = documents_for(settings)
+    documents, tracked = documents_for(settings), _readable_state(settings)
     scratch = f"{CONFIGURATION}/checks/write"
     try:
         documents.transact([], lambda _: {scratch: {"by": "fxflow doctor"}})
     except StateError as error:
         raise StateError(f"{error} If you only read rates, run `fxflow doctor --reader`.") from None
     documents.transact([], lambda _: {scratch: None})
-    return f"writable; {_readable_state(settings)}"
+    return f"writable; {tracked}"
 
 
 def _warehouse(settings: Settings) -> str:

@@ -57,6 +57,8 @@ def test_a_reader_runs_every_reading_command_and_is_never_told_to_write(user, gr
         assert not WRITE_ACCESS.search(user.run(line).err), line
     assert cloud.bigquery.query_jobs[READER] >= len(COMMANDS) - 1
     assert "roles/datastore.user" in user.run("pairs add EURGBP", code=1).err
+    (failed,) = re.findall("^FAILED.*", user.run("doctor", code=1).out, re.M)
+    assert "run `fxflow doctor --reader`" in failed
 
     for missing in roles:
         grant(roles - {missing})
