@@ -57,8 +57,13 @@ def test_a_proxy_in_the_systems_settings_stays_in_force(monkeypatch):
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="Only there can a variable move the store.")
-@pytest.mark.parametrize("fetch", [FETCH, IN_A_CHILD], ids=["command", "child"])
-def test_the_systems_certificates_are_trusted_and_no_others(use, no_network_settings, fetch):
+@pytest.mark.parametrize(
+    ("line", "fetch"),
+    [("--version", FETCH), ("--version", IN_A_CHILD), ("rate EUR USD", FETCH)],
+    ids=["command", "child", "bigquery"],
+)
+def test_the_systems_certificates_are_trusted_and_no_others(use, no_network_settings, line, fetch):
+    use({"FXFLOW_WAREHOUSE": "bigquery", "FXFLOW_CREDENTIALS_FILE": "missing.json"})
     company, context = trustme.CA(), ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
     company.issue_cert("127.0.0.1").configure_cert(context)
     server = Answering()
@@ -68,7 +73,8 @@ def test_the_systems_certificates_are_trusted_and_no_others(use, no_network_sett
     with server:
         for authority in (company, trustme.CA()):
             authority.cert_pem.write_to_path("store.pem")
-            done = subprocess.run([sys.executable, "-c", script, "--version"], capture_output=True)
+            command = [sys.executable, "-c", script, *line.split()]
+            done = subprocess.run(command, capture_output=True)
             assert (b"CERTIFICATE_VERIFY_FAILED" in done.stderr) == (authority is not company)
     assert len(server.requests) == 1
 

@@ -95,7 +95,9 @@ def main() -> None:
     # pyarrow imports numpy, whose idle threads for linear algebra would spin on every core.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     os.environ.setdefault(network.SYSTEM_CERTIFICATES, "true")
-    network.trust_system_certificates_if_asked()
+    # It takes 30 ms. These reach no server but Google's, and signing in there does it too.
+    if sys.argv[1:2] not in (["rate"], ["rates"], ["periods"], ["convert"]):
+        network.trust_system_certificates_if_asked()
     network.bypass_proxy_on_loopback()
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8")  # Redirected on Windows, it has a code page.
