@@ -118,6 +118,11 @@ def test_a_file_needs_no_header(options):
     }
 
 
+def test_a_title_with_a_comma_is_no_header():
+    table = read("Ledger, March\n\n15.03.2024;Bakery;-4,20\n18.03.2024;Wages;900,00\n")
+    assert rows(table)[3] == ["15.03.2024", "Bakery", "-4,20"]
+
+
 def test_dates_can_name_columns():
     assert read("item,2024-01-31,2024-02-29\nrent,5,6\n").header_row == 1
 
@@ -126,6 +131,7 @@ def test_the_header_is_found_under_more_details_than_there_are_rows():
     details = '"Account:";"Holiday fund";\n' * 6
     table = read(f"{details}day;text;sum;unit\n15.03.2024;Bakery;-4,20;EUR\n")
     assert (table.header, table.header_row) == (["day", "text", "sum", "unit"], 7)
+    assert list(rows(read(f"{details}15.03.2024;Bakery;-4,20\n18.03.2024;Wages;9,00\n"))) == [7, 8]
 
 
 def test_files_that_were_joined_lose_their_byte_order_marks():

@@ -45,3 +45,14 @@ def test_the_page_draws_its_charts_with_no_network(user, ecb, market, tmp_path):
 def test_there_is_no_report_before_a_sync(user, tmp_path):
     assert "Run `fxflow sync`" in user.run("report", code=1).err
     assert not list(tmp_path.glob("*.html"))
+
+
+def test_a_full_disk_leaves_the_old_report(user, ecb, tmp_path, monkeypatch):
+    def fsync(_):
+        raise OSError(28, "No space left on device")
+
+    user.sync("--pairs EURUSD")
+    (tmp_path / "fxflow-report.html").write_text("old")
+    monkeypatch.setattr("os.fsync", fsync)
+    assert "No space left" in user.run("report", code=1).err
+    assert [path.read_text() for path in tmp_path.glob("*fxflow-*")] == ["old"]

@@ -77,8 +77,8 @@ class Text:
     def fit(self, search: HeaderSearch) -> tuple[int, int, int]:
         """How well the delimiter suits. Libraries' sniffers trip on titles and decimal commas."""
         rows = replace(self, cutter=replace(self.cutter, minds_quotes=False)).head(search)
-        split = [row for row in rows if len(row) > 1]
-        widths = Counter(map(len, split))
+        split = [row for row in rows if len(row) > 1 and any(row)]
+        widths = Counter(len(row) for row in split if _tidiness(row) > 0)
         # Decimal commas split every row alike too, but not the header, nor into dates and amounts.
         headers = {len(row) for row in split if is_labels(row) and _tidiness(row) > 0}
         under_header = max(((width - 1) * (widths[width] - 1) for width in headers), default=0)

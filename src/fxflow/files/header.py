@@ -78,7 +78,7 @@ def _after_details(rows: Rows, filled: Mapping[int, int]) -> int | None:
     reach = 0
     for index, count in filled.items():
         row, below = rows[index], rows[index + 1 : index + 2]
-        is_set_apart = index - 1 not in filled or rows[index - 1][0].rstrip().endswith(":")
+        is_set_apart = index - 1 not in filled or _is_detail(rows[index - 1])
         is_wider = 0 < reach < count - (not is_set_apart) and all(len(b) > reach for b in below)
         if is_wider and is_labels(row):
             return index
@@ -89,6 +89,7 @@ def _after_details(rows: Rows, filled: Mapping[int, int]) -> int | None:
 
 
 def _first_full(rows: Rows, filled: Mapping[int, int]) -> int:
+    filled = {at: count for at, count in filled.items() if not _is_detail(rows[at])} or filled
     # A title has fewer cells than the rows of the table. So has a header with blank names.
     usual = max(multimode(count for count in filled.values() if count > 1), default=1)
     first = next(index for index, count in filled.items() if count >= usual)
@@ -98,6 +99,10 @@ def _first_full(rows: Rows, filled: Mapping[int, int]) -> int:
     while before and _is_data(rows[before[-1]], [rows[first]]):
         first = before.pop()
     return next((index for index in reversed(before) if is_labels(rows[index])), first)
+
+
+def _is_detail(row: Sequence[str]) -> bool:
+    return [cell.rstrip().endswith(":") for cell in _filled(row)] == [True, False]
 
 
 def _is_data(row: Sequence[str], below: Rows) -> bool:
