@@ -3,6 +3,7 @@ from typing import Annotated, Literal
 from prefect import flow
 from pydantic import Field
 
+from fxflow.files.options import ReadOptions
 from fxflow.sheets import Sheet
 from fxflow.tasks.sheets import import_rows
 
@@ -17,7 +18,7 @@ def import_sheet(
     coercions: dict[str, str] | None = None,
     mode: Literal["replace", "append"] | None = None,
     allowEmpty: bool = False,
-    headerRow: Annotated[int, Field(ge=1)] | None = None,
+    headerRow: Annotated[int, Field(ge=0)] | None = None,
     dateOrder: Literal["dmy", "mdy", "ymd"] | None = None,
     decimal: Literal[".", ","] | None = None,
     keys: dict[str, str] | None = None,
@@ -33,12 +34,13 @@ def import_sheet(
         coercions: A type for some columns: int, float, decimal, bool, date or datetime.
         mode: Replace the table (the default), or append each changed snapshot.
         allowEmpty: Let a sheet with no rows empty the table.
-        headerRow: The header's row number, where it is unclear.
+        headerRow: The header's row number, where it is unclear, or 0 if there is none.
         dateOrder: How to read text such as 03/04/2024.
         decimal: The decimal mark, for text such as 1,234.
         keys: The column, by letter, for some keys. The table remembers them.
     """
-    source = Sheet(
-        sheet, worksheet, coercions or {}, headerRow, decimal, dateOrder, keys=keys or {}
+    options = ReadOptions(
+        header_row=headerRow, worksheet=worksheet, date_order=dateOrder, decimal=decimal
     )
+    source = Sheet(sheet, options, coercions or {}, keys or {})
     import_rows(source, into, schemaName, table, mode, allowEmpty)

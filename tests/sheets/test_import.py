@@ -276,6 +276,29 @@ def test_cells_that_may_have_slipped_stop_the_import(user, csv, slipped, mended)
     assert dry_run(user, csv(text.format(mended)))[1]["amount"] == "1,234.50"
 
 
+@pytest.mark.parametrize("options", [[], ["--header-row", "0"]])
+def test_a_table_with_no_header_keeps_its_first_row(user, csv, google, options):
+    rows = [["15.03.2024", "Bakery", "-4,20"], ["18.03.2024", "Wages", "900,00"]]
+    google.sheets.put(google.sheet, "Sheet1", rows)
+    expected = [dict(zip(["column_1", "column_2", "column_3"], row, strict=True)) for row in rows]
+    assert dry_run(user, csv("\n".join(map(";".join, rows))), *options) == expected
+    assert dry_run(user, google.sheet, *options) == expected
+
+
+def test_the_header_is_found_below_an_accounts_details(user, csv):
+    details = '"Account:";"Holiday fund";\n"Owner:";"Us";\n"Kind:";"Savings";\n'
+    found = dry_run(user, csv(f"{details}Day;Text;Sum;Unit\n15.03.2024;Bakery;-4,20;EUR\n"))
+    assert found == [{"day": "15.03.2024", "text": "Bakery", "sum": "-4,20", "unit": "EUR"}]
+
+
+def test_a_formula_that_was_never_calculated_is_not_imported(user):
+    book = openpyxl.Workbook()
+    book.active.append(["net", "gross"])
+    book.active.append([10, "=A2*1.2"])
+    book.save("costs.xlsx")
+    assert "Open the workbook" in dry_run(user, "costs.xlsx", code=2)
+
+
 def test_a_column_that_the_header_lacks_needs_a_name(user, csv):
     assert "Line 3" in dry_run(user, csv("a,b\n1,2\n3,4,note\n5,6\n"), code=2)
     assert dry_run(user, csv("a,b,c\n1,2\n3,4,note\n5,6\n"))[1]["c"] == "note"

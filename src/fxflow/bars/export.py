@@ -15,7 +15,7 @@ from fxflow.errors import InputError
 from fxflow.files.cells import Array, Cells, joined
 from fxflow.files.dates import date_column
 from fxflow.files.numbers import number_column
-from fxflow.files.options import Mark, Order
+from fxflow.files.options import ReadOptions
 from fxflow.files.reading import read_table
 from fxflow.files.table import Chunk, Table
 
@@ -35,22 +35,10 @@ class Export:
     file: Path
     symbol: str
     timezone: str | None = None
-    worksheet: str | None = None
-    decimal: Mark | None = None
-    date_order: Order | None = None
-    header_row: int | None = None
-    encoding: str | None = None
-    delimiter: str | None = None
+    options: ReadOptions = ReadOptions()
 
     def read(self) -> pa.Table:
-        table = read_table(
-            self.file,
-            worksheet=self.worksheet,
-            header_row=self.header_row,
-            encoding=self.encoding,
-            delimiter=self.delimiter,
-            recognise=_fields_named_in,
-        )
+        table = read_table(self.file, self.options, recognise=_fields_named_in)
         names = list(map(_plain, table.header))
         tickers = _tickers(table)
         if tickers and self.symbol not in tickers:
@@ -113,7 +101,7 @@ class Export:
                 )
 
     def _numbers(self, table: Table, position: int, name: str) -> Array:
-        column = number_column(table, position, self.decimal)
+        column = number_column(table, position, self.options.decimal)
 
         def read(cells: Cells) -> Array:
             numbers = column.read(cells).text.cast(pa.float64())
@@ -127,7 +115,7 @@ class Export:
         try:  # Times with a zone, as yfinance and PostgreSQL write them, need no interpreting.
             return _whole_column(table, position, "a time", lambda cells: cells.text.cast(UTC_TIME))
         except pa.ArrowInvalid:
-            dates = date_column(table, position, self.date_order)
+            dates = date_column(table, position, self.options.date_order)
         if dates.known and not any(map(_may_have_times, table.column(position))):
             raise InputError(f"{table.name} has dates and no times. Export one-minute bars.")
         zone = _zone(self.timezone or ("UTC" if is_utc else None))

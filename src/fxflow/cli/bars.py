@@ -7,10 +7,11 @@ from cyclopts import App, Parameter
 from fxflow.bars import bar_store_for
 from fxflow.bars.minutes import parse_symbol, parse_symbols
 from fxflow.cli.messages import complain, say
-from fxflow.cli.options import BarsInto
+from fxflow.cli.options import BarsInto, Reading
 from fxflow.cli.output import Format, print_rows
 from fxflow.db.postgres import postgres_for
 from fxflow.errors import InputError
+from fxflow.files.options import ReadOptions
 from fxflow.settings import load_settings
 
 app = App(name="bars", help="Keep minute bars from Yahoo, for Excel.")
@@ -62,12 +63,7 @@ def import_file(
     timezone: str | None = None,
     keep: bool = False,
     replace: bool = False,
-    worksheet: str | None = None,
-    decimal: Literal[".", ","] | None = None,
-    date_order: Literal["dmy", "mdy", "ymd"] | None = None,
-    header_row: int | None = None,
-    encoding: str | None = None,
-    delimiter: str | None = None,
+    reading: Reading = ReadOptions(),
 ) -> None:
     """Load older bars from a CSV, xlsx or Parquet export.
 
@@ -79,12 +75,6 @@ def import_file(
         timezone: The zone of times that have none, such as UTC or America/New_York.
         keep: Where the file contradicts stored bars, keep the stored ones.
         replace: Where the file contradicts stored bars, take the file's.
-        worksheet: The sheet of a workbook.
-        decimal: The decimal mark, for a number such as 1,234.
-        date_order: How to read a date such as 03/04/2024.
-        header_row: The header's row number, where it is unclear.
-        encoding: A text file's encoding, if it is not UTF-8, UTF-16 or Windows-1252.
-        delimiter: What separates a text file's cells, such as ; or tab.
     """
     from fxflow.bars.export import Export
 
@@ -92,9 +82,7 @@ def import_file(
         raise InputError("Give --keep or --replace, not both.")
     symbol = parse_symbol(symbol)
     store = bar_store_for(load_settings(), into)
-    found = Export(
-        file, symbol, timezone, worksheet, decimal, date_order, header_row, encoding, delimiter
-    ).read()
+    found = Export(file, symbol, timezone, reading).read()
     added, corrected, contradicted, moved = store.write_imported(
         symbol, found, "replace" if replace else "keep" if keep else "stop"
     )

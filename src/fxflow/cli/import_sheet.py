@@ -4,16 +4,15 @@ import re
 import tempfile
 from contextlib import nullcontext
 from pathlib import Path
-from typing import Annotated
 
 import pyarrow.parquet as pq
-from cyclopts import Parameter, validators
 from pydantic import SecretStr
 
 from fxflow.cli.messages import Saying, handling, log, say
+from fxflow.cli.options import Reading
 from fxflow.db import database_for
 from fxflow.errors import InputError
-from fxflow.files.options import Mark, Order
+from fxflow.files.options import ReadOptions
 from fxflow.reserved import require_not_ours
 from fxflow.settings import Settings, load_settings
 from fxflow.sheets import Sheet, report
@@ -29,17 +28,12 @@ def import_sheet(
     sheet: str,
     schema: str,
     table: str,
-    worksheet: str | None = None,
     coercions: str = "{}",
     keys: str = "{}",
     into: str | None = None,
     mode: Mode | None = None,
     allow_empty: bool = False,
-    header_row: Annotated[int | None, Parameter(validator=validators.Number(gte=1))] = None,
-    date_order: Order | None = None,
-    decimal: Mark | None = None,
-    encoding: str | None = None,
-    delimiter: str | None = None,
+    reading: Reading = ReadOptions(),
     db_config: Path | None = None,
     service_account_file: Path | None = None,
     verbose: bool = False,
@@ -53,7 +47,6 @@ def import_sheet(
         sheet: A Google Sheet's id or address, or a file.
         schema: The schema or dataset. It is created if need be.
         table: The table.
-        worksheet: The tab's title. Without it, the tab in the address, else the first.
         coercions: Types for columns, as in id=int,date=date, or as JSON. The types are int, float,
             decimal, bool, date and datetime.
         keys: Columns for keys, by letter, as in cost=B. The table remembers them.
@@ -61,11 +54,6 @@ def import_sheet(
             there is a db.json, else the local DuckDB file.
         mode: Replace the table (the default), or append each changed snapshot.
         allow_empty: Let a sheet with no rows empty the table.
-        header_row: The header's row number, where it is unclear.
-        date_order: How to read a date such as 03/04/2024.
-        decimal: The decimal mark, for a number such as 1,234.
-        encoding: A text file's encoding, if it is not UTF-8, UTF-16 or Windows-1252.
-        delimiter: What separates a text file's cells, such as ; or tab.
         db_config: Snowflake's settings. Without it, ./db.json.
         service_account_file: A key for Google. Without it, ./service-account.json if it exists.
         verbose: Show the SQL.
@@ -73,13 +61,8 @@ def import_sheet(
     """  # noqa: E501
     source = Sheet(
         sheet,
-        worksheet,
+        reading,
         _mapping(coercions, "--coercions", "id=int,date=date"),
-        header_row,
-        decimal,
-        date_order,
-        encoding,
-        delimiter,
         _mapping(keys, "--keys", "cost=B"),
     )
     settings = _with_key(load_settings(), service_account_file)

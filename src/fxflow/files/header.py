@@ -45,7 +45,7 @@ class HeaderSearch:
         return max(map(self.recognise, searched), default=0)
 
     def top(self, rows: Rows, name: str) -> Top:
-        index = self.index(rows, name)
+        index = self._first_row(rows, name)
         is_data = _is_data(rows[index], rows[index + 1 :])
         if self.row and is_data:
             raise InputError(
@@ -53,12 +53,11 @@ class HeaderSearch:
                 "0 says that there is no header."
             )
         if self.row == 0 or is_data:
-            width = max(multimode(len(row) for row in rows[index:] if _filled(row)))
+            width = min(multimode(len(row) for row in rows[index:] if _filled(row)))
             return Top(rows[:index], [f"column_{at + 1}" for at in range(width)], 0)
         return Top(rows[:index], rows[index], index + 1)
 
-    def index(self, rows: Rows, name: str) -> int:
-        """Of the table's first row."""
+    def _first_row(self, rows: Rows, name: str) -> int:
         filled = {index: count for index, row in enumerate(rows) if (count := len(_filled(row)))}
         if not filled:
             raise InputError(f"{name} is empty. It needs a header row.")
@@ -78,7 +77,7 @@ def _after_details(rows: Rows, filled: Mapping[int, int]) -> int | None:
     reach = 0
     for index, count in filled.items():
         row, below = rows[index], rows[index + 1 : index + 2]
-        is_set_apart = index - 1 not in filled or _is_detail(rows[index - 1])
+        is_set_apart = index - 1 not in filled or is_detail(rows[index - 1])
         is_wider = 0 < reach < count - (not is_set_apart) and all(len(b) > reach for b in below)
         if is_wider and is_labels(row):
             return index
@@ -89,7 +88,7 @@ def _after_details(rows: Rows, filled: Mapping[int, int]) -> int | None:
 
 
 def _first_full(rows: Rows, filled: Mapping[int, int]) -> int:
-    filled = {at: count for at, count in filled.items() if not _is_detail(rows[at])} or filled
+    filled = {at: count for at, count in filled.items() if not is_detail(rows[at])} or filled
     # A title has fewer cells than the rows of the table. So has a header with blank names.
     usual = max(multimode(count for count in filled.values() if count > 1), default=1)
     first = next(index for index, count in filled.items() if count >= usual)
@@ -101,7 +100,7 @@ def _first_full(rows: Rows, filled: Mapping[int, int]) -> int:
     return next((index for index in reversed(before) if is_labels(rows[index])), first)
 
 
-def _is_detail(row: Sequence[str]) -> bool:
+def is_detail(row: Sequence[str]) -> bool:
     return [cell.rstrip().endswith(":") for cell in _filled(row)] == [True, False]
 
 

@@ -7,7 +7,7 @@ import tempfile
 from collections.abc import Callable, Sequence
 from contextlib import nullcontext
 from pathlib import Path
-from typing import Any, BinaryIO, cast
+from typing import BinaryIO, cast
 
 from fxflow.errors import InputError
 from fxflow.files import limits
@@ -35,13 +35,11 @@ OTHER_FORMATS = {
 
 def read_table(
     path: Path,
-    options: ReadOptions | None = None,
+    options: ReadOptions = ReadOptions(),
     *,
     recognise: Callable[[Sequence[str]], int] = lambda row: 0,
-    **loose: Any,
 ) -> Table:
     """`recognise` counts the wanted columns that a row names, to find the header and the sheet."""
-    options = options or ReadOptions(**loose)
     search = HeaderSearch(options.header_row, recognise)
     name = "standard input" if path == STANDARD_INPUT else str(path)
     try:

@@ -9,8 +9,8 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 from fxflow.errors import InputError
-from fxflow.files.header import HeaderSearch, is_labels
-from fxflow.files.options import Mark, Order
+from fxflow.files.header import HeaderSearch, is_detail, is_labels
+from fxflow.files.options import ReadOptions
 from fxflow.files.reading import read_table
 from fxflow.files.table import Table
 from fxflow.listing import summary
@@ -30,13 +30,8 @@ GOOGLE_SHEET = re.compile(r"(https?://)?docs\.google\.com/.*|[\w-]{16,}")
 class Sheet:
     #: A Google Sheet's id or address, or a file's path.
     where: str
-    worksheet: str | None = None
+    options: ReadOptions = ReadOptions()
     coercions: Mapping[str, str] = field(default_factory=dict)
-    header_row: int | None = None
-    decimal: Mark | None = None
-    date_order: Order | None = None
-    encoding: str | None = None
-    delimiter: str | None = None
     #: The column, by letter, for keys that the user has settled.
     keys: Mapping[str, str] = field(default_factory=dict)
 
@@ -44,8 +39,8 @@ class Sheet:
         self, settings: Settings, folder: Path, target: Target, *, is_dry_run: bool = False
     ) -> Rows:
         """Every cell is read and coerced before anything is written or locked."""
-        search = HeaderSearch(self.header_row, self._coerced_columns_in)
-        conventions = Conventions(self.decimal, self.date_order)
+        search = HeaderSearch(self.options.header_row, self._coerced_columns_in)
+        conventions = Conventions(self.options.decimal, self.options.date_order)
 
         def settle(table: Table, names: Sequence[str]) -> Columns:
             self._require_clear_header(table)
@@ -63,19 +58,15 @@ class Sheet:
             from fxflow.gcp.worksheet import worksheet_for
             from fxflow.sheets.google_sheet import read_still
 
-            worksheet = worksheet_for(settings, self.where, self.worksheet)
+            worksheet = worksheet_for(settings, self.where, self.options.worksheet)
             table, columns = read_still(worksheet, search, lambda tab: settle(tab, tab.header))
             source = worksheet.title
             conventions = replace(conventions, locale=worksheet.locale)
         else:
-            table = read_table(
-                Path(self.where).expanduser(),
-                header_row=self.header_row,
-                worksheet=self.worksheet,
-                encoding=self.encoding,
-                delimiter=self.delimiter,
-                recognise=search.recognise,
-            )
+            path = Path(self.where).expanduser()
+            table = read_table(path, self.options, recognise=search.recognise)
+            for position in table.uncalculated:
+                table.require_calculated(position)
             source = table.worksheet or Path(self.where).stem
             columns = settle(table, [name.strip() for name in table.header])
         file = folder / "rows.parquet"
@@ -89,12 +80,18 @@ class Sheet:
 
     def _require_clear_header(self, table: Table) -> None:
         skipped = [row for row in table.above if any(cell.strip() for cell in row)]
-        if not skipped:
+        is_given = self.options.header_row is not None
+        if not table.header_row and not is_given:
+            first = len(table.above) + 1
+            log.warning("There is no header, so the columns are numbered, from row %d on.", first)
+        if not skipped or not table.header_row:
             return
+        above = table.above[-1]
         # One word right above is as likely the only name in the header as it is a title.
-        is_one_word = len(" ".join(table.above[-1]).split()) == 1
-        is_doubtful = is_one_word or is_labels(table.above[-1]) or not is_labels(table.header)
-        if is_doubtful and not (self.header_row or self._coerced_columns_in(table.header)):
+        is_one_word = len(" ".join(above).split()) == 1 and not above[0].startswith("sep=")
+        is_rival = is_one_word or (is_labels(above) and not is_detail(above))
+        is_doubtful = is_rival or not is_labels(table.header)
+        if is_doubtful and not (is_given or self._coerced_columns_in(table.header)):
             raise InputError(
                 f"The header of {table.name} could be row {table.header_row} or a row above it. "
                 "Name it with --header-row."

@@ -10,13 +10,12 @@ from typing import Literal, TypeVar
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from fxflow.currencies import minor_units
 from fxflow.errors import InputError
 from fxflow.files.cells import Array, Cells, joined, may_hold
 from fxflow.files.dates import date_column
 from fxflow.files.numbers import number_column
 from fxflow.files.options import Mark, Order
-from fxflow.files.signs import meanings
+from fxflow.files.signs import is_sign
 from fxflow.files.table import Table
 from fxflow.sheets.keys import usual_key
 
@@ -110,7 +109,7 @@ def encoder(kind: Kind, table: Table, position: int, conventions: Conventions) -
         text, signs = column.read(cells)
         if signs is not None:  # "12 EUR" is 12, but "12 lbs" is not.
             found = signs.unique().drop_null().to_pylist()
-            odd = [sign for sign in found if sign and meanings(sign)[0] not in minor_units()]
+            odd = [sign for sign in found if not is_sign(sign)]
             text = pc.if_else(pc.is_in(signs, pa.array(odd, pa.string())), NOTHING, text)
         return write(text)
 

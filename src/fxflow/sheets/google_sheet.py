@@ -74,9 +74,9 @@ class GoogleSheet:
         self._displayed = Spool(batches())
         self._stored: dict[tuple[range, int], Cells] = {}
         name = f"the tab {worksheet.title!r}"
-        index = search.index(head, name)
-        header = head[index] + [""] * (self._displayed.width - len(head[index]))
-        self.table = Table(name, header, self._chunks, head[:index], index + 1)
+        self._top = top = search.top(head, name)
+        header = [*top.header, *[""] * (self._displayed.width - len(top.header))]
+        self.table = Table(name, header, self._chunks, top.above, top.row)
 
     def use_underlying_values(self, kinds: Mapping[int, Kind]) -> None:
         """For these columns, so that neither locale nor display rounding can change them."""
@@ -112,8 +112,8 @@ class GoogleSheet:
                 for at, column in enumerate([*batch.columns, *absent])
             ]
             chunk = Chunk(numbered(page[0], len(page)), columns)
-            if page[0] <= self.table.header_row:
-                chunk = chunk.filter(pa.array([row > self.table.header_row for row in page]))
+            if page[0] <= self._top.height:
+                chunk = chunk.filter(pa.array([row > self._top.height for row in page]))
             yield chunk.without_blank_rows()
 
 
