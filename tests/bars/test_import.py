@@ -115,6 +115,7 @@ def test_the_installed_command_imports_zoned_times(user, tmp_path):
         (["12:05Z,1,1,1,1,1", "12:06Z,1,1,2,1,1"], "Line 3 of bars.csv has a high below its low"),
         (["12:05Z,1,1,1,1,-1"], "Line 2 of bars.csv has a negative volume"),
         (["12:05Z,1,1e999,1,1,1"], "'1e999' on line 2 is not a number"),
+        (["12:05Z,1,1,-,1,1"], "'-' on line 2 is not a number"),
         (["12:05Z,1,NaN,1,1,1"], "'NaN' on line 2 is not a number"),
         (["12:05Z,1,1,1,1,1", "12:06Z,1,1,1,1,1", "12:05Z,2,2,2,2,2"], "Lines 2 and 4"),
         (["12:05:00Z,1,2,1,2,1", "12:05:30Z,1,2,1,2,1"], "Line 3 of bars.csv is not on a whole"),

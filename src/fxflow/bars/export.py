@@ -23,7 +23,7 @@ from fxflow.files.table import Chunk, Table
 TIME_NAMES = ("datetime", "timestamp", "ts", "tsutc", "date", "time", "price")
 SYMBOL_NAMES = ("symbol", "ticker")
 HEADER_ROWS = pa.array(["Ticker", "Datetime", "Date"])
-NO_VALUE = pa.array([None, "", "NAN", "NULL", "NONE", "NA", "N/A", "#N/A", "<NA>"])
+NO_VALUE = pa.array([None, "", "-", "NAN", "NULL", "NONE", "NA", "N/A", "#N/A", "<NA>"])
 TIME_OF_DAY = r":|^\s*\d{5}[.,]\d|\d{9}|\d{8}\D\d{4}"
 # Blank, or with markup or control characters: such a row would pass for another symbol's.
 NO_SYMBOL = r"^$|[\pC<>*]"
@@ -105,8 +105,8 @@ class Export:
 
         def read(cells: Cells) -> Array:
             numbers = column.read(cells).text.cast(pa.float64())
-            if name == "volume" and numbers.null_count:  # Currencies and indices have none.
-                numbers = pc.if_else(_has_value(cells), numbers, 0.0)
+            # Currencies and indices have no volume. In a price, a dash is not zero.
+            numbers = pc.if_else(_has_value(cells), numbers, 0.0 if name == "volume" else None)
             return pc.if_else(pc.is_finite(numbers), numbers, None)
 
         return _whole_column(table, position, "a number", read)
