@@ -12,15 +12,19 @@ from benchmarks.harness import Contender, fxflow, peer, race, run
 
 CURRENCIES = ["EUR", "USD", "GBP", "JPY", "CHF", "CAD", "AUD", "SEK", "NOK", "PLN", "INR", "CNY"]
 DAYS = [str(date(2020, 1, 2) + timedelta(days)) for days in range(5 * 365)]
+UNIX_TIMES = 1_577_923_200, 1_577_923_200 + len(DAYS) * 86_400
 
 
-def ledger(path: Path, rows: int, delimiter: str = ",", mark: str = ".") -> Path:
+def ledger(
+    path: Path, rows: int, delimiter: str = ",", mark: str = ".", *, is_unix: bool = False
+) -> Path:
     chance = random.Random()
     with path.open("w") as file:
         print("id", "date", "amount", "currency", "memo", sep=delimiter, file=file)
         for row in range(rows):
             amount = f"{chance.randrange(-(10**6), 10**7) / 100:.2f}".replace(".", mark)
-            cells = str(row), chance.choice(DAYS), amount, chance.choice(CURRENCIES)
+            day = str(chance.randrange(*UNIX_TIMES)) if is_unix else chance.choice(DAYS)
+            cells = str(row), day, amount, chance.choice(CURRENCIES)
             file.write(f"{delimiter.join(cells)}{delimiter}Invoice {row % 9973}\n")
     return path
 
@@ -52,6 +56,7 @@ def main(scratch: Path) -> None:
             "fxflow, semicolons and decimal commas": ours(
                 ledger(scratch / "german.csv", 10**6, ";", ",")
             ),
+            "fxflow, Unix times": ours(ledger(scratch / "unix.csv", 10**6, is_unix=True)),
             "CurrencyConverter, Decimal loop": Contender(
                 peer("convert_loop", clean, scratch / "loop.csv")
             ),
