@@ -130,6 +130,28 @@ def test_a_named_amount_keeps_its_own_currency():
     assert converted(row, header=header, currency_column="Original Currency") == ["10.00"]
 
 
+@pytest.mark.parametrize(
+    ("header", "options", "message"),
+    [
+        ("Date,Amount (EUR),Original amount,Original currency", {"amount_column": ["2", "3"]},
+         "different currencies"),
+        ("Date,Amount,Original amount,Original currency",
+         {"amount_column": "2", "currency_column": "4"}, "goes with 'Original amount'"),
+        ("Date,Debit amount,Payment amount,Currency", {}, "which column has the amount"),
+        ("Date,Amount,Fee,Currency,Converted currency", {"amount_column": "Fee"}, "which currency"),
+    ],
+)  # fmt: skip
+def test_no_amount_takes_anothers_currency_or_place(header, options, message):
+    row = "2024-03-01,7,1000,JPY" + ",EUR" * (header.count(",") - 3)
+    with pytest.raises(fxflow.InputError, match=message):
+        converted(row, header=header, **options)
+
+
+def test_from_is_checked_against_a_column_with_any_name():
+    (problem,) = converted("2024-03-01,7,JPY", header="Date,Amount,Mynt", from_currency="EUR")
+    assert "says JPY" in problem
+
+
 def test_from_fills_in_currencies_and_overrules_none():
     lines = "2024-03-01,7,", "2024-03-01,7,€", "2024-03-01,7,JPY"
     assert converted(*lines, from_currency="EUR") == [

@@ -70,6 +70,11 @@ class Column:
         return kind == "currencies" and any(map(units_meant, self.texts))
 
     @property
+    def has_codes(self) -> bool:
+        """Like `holds("currencies")`, but without waiting for their names to load."""
+        return 0 < len(self.texts) <= 2 * self._codes
+
+    @property
     def is_numbering(self) -> bool:
         """Whether its figures count rows or name accounts."""
         texts = self.texts
@@ -120,10 +125,13 @@ class Column:
         return sum(bool(n) and (not s or is_sign(s)) for n, s in zip(numbers, signs, strict=True))
 
     @cached_property
+    def _codes(self) -> int:
+        return sum(bool(units_meant(text, by_name=False)) for text in self.texts)
+
+    @cached_property
     def _currencies(self) -> int:
-        by_code = sum(bool(units_meant(text, by_name=False)) for text in self.texts)
-        if by_code * 2 >= len(self.texts) or any(map(str.isdecimal, "".join(self.texts))):
-            return by_code
+        if self.has_codes or any(map(str.isdecimal, "".join(self.texts))):
+            return self._codes
         # Gold, Real and Won name other things too.
         is_named = self.name.has("currency")
         return sum(bool((is_named or len(t) > 6) and units_meant(t)) for t in self.texts)

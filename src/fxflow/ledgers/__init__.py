@@ -15,8 +15,8 @@ import pyarrow as pa
 from fxflow import days
 from fxflow.currencies import parse_unit
 from fxflow.errors import InputError, NoRateError
-from fxflow.files.amounts import ANY_AMOUNT
 from fxflow.files.choosing import DATE, recogniser
+from fxflow.files.money_roles import ANY_AMOUNT
 from fxflow.files.options import ColumnOptions, Mark, Order, ReadOptions
 from fxflow.files.reading import read_table
 from fxflow.files.typed import read_frame

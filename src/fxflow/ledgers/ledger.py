@@ -11,11 +11,12 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from fxflow.currencies import Unit
-from fxflow.files.amounts import SIGN, choose_amounts
+from fxflow.files.amounts import choose_amounts
 from fxflow.files.cells import Array
 from fxflow.files.choosing import DATE, Chooser
 from fxflow.files.date_spellings import written_month
 from fxflow.files.dates import date_column
+from fxflow.files.money_roles import SIGN
 from fxflow.files.numbers import NumberColumn, Numbers, number_column
 from fxflow.files.options import ColumnOptions, ReadOptions
 from fxflow.files.questions import Questions
