@@ -121,6 +121,10 @@ def test_currencies_by_name():
     assert not any(map(unit_meant, ["$", "kr", "Dollar", "Peso", "Franc", "Krone", "Cash", ""]))
 
 
+def test_a_nul_is_no_date():
+    assert dates("\0", "\x0012") == [None, None]
+
+
 def test_times_keep_their_zone_or_their_lack_of_one():
     cells = "2024-03-15 09:30:00-05:00", "2024-03-15T14:30Z", "2024-03-15 12:30 AM"
     assert dates(*cells, "20240315;103005", "2024-03-15 09:30 CST", read="moments") == [

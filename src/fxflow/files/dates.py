@@ -26,7 +26,7 @@ from fxflow.files.table import Table
 LEADS: dict[Order, str] = {"dmy": "day", "mdy": "month", "ymd": "year"}
 SECONDS_A_DAY = 86_400
 # Starts the spelling of a day that was counted and not written, before its number from 1970.
-COUNTED = "\0"
+COUNTED = "\0day "
 
 
 class DateColumn:
@@ -63,8 +63,9 @@ def date_column(
     if months:
         known |= {text: day for text in spellings - known.keys() if (day := written_month(text))}
     # Among written dates, a bare number is more likely a slip than a count of days.
-    counted = [] if known else [text for text in others if text[0] == COUNTED]
-    return DateColumn(known | {text: days.EARLIEST + int(text[1:]) * days.DAY for text in counted})
+    counted = [] if known else [text for text in others if text.startswith(COUNTED)]
+    known |= {text: days.EARLIEST + int(text.removeprefix(COUNTED)) * days.DAY for text in counted}
+    return DateColumn(known)
 
 
 def day_spellings(cells: Cells) -> tuple[Array, Array]:
