@@ -8,32 +8,28 @@ from decimal import InvalidOperation
 from functools import cached_property
 from importlib.resources import files
 
-import httpx
-
 from fxflow.days import DAY, Window
-from fxflow.errors import SourceError
 from fxflow.fx.coverage import is_retired
 from fxflow.fx.pairs import Pair
 from fxflow.fx.publishers import ECB, Publisher
-from fxflow.fx.sources.ecb_files import EcbFile, UnreadableFileError, read_history, read_recent
+from fxflow.fx.sources.ecb_files import EcbFile, read_history, read_recent
+from fxflow.fx.sources.site import Site
 from fxflow.fx.sync.plan import Fetch
 from fxflow.fx.sync.replies import Refusal, Reply, damaged
-from fxflow.retries import is_passing_status, retrying
 from fxflow.settings import Settings
 
 log = logging.getLogger(__name__)
 
 HISTORY_FILE = "eurofxref-hist.zip"
 RECENT_FILE = "eurofxref-hist-90d.xml"
-# Fewer than usual: with no network, someone is waiting to hear about --offline.
-ATTEMPTS = 4
+ADVICE = "Try again later, or pass --offline to use the history that is installed with fxflow."
 
 
 class EcbSource:
     publisher: Publisher = ECB
 
     def __init__(self, settings: Settings, *, offline: bool = False) -> None:
-        self._settings = settings
+        self._site = Site("the ECB", settings.ecb_url, settings, ADVICE)
         self._offline = offline
 
     def default_pairs(self) -> list[Pair]:
@@ -65,39 +61,8 @@ class EcbSource:
         return history
 
     def _download(self, name: str, read: Callable[[bytes], EcbFile]) -> EcbFile:
-        url = self._settings.ecb_url / name
-        log.info("Downloading %s", url)
-        attempts = min(ATTEMPTS, self._settings.most_attempts)
-
-        def attempt() -> EcbFile:
-            reply = httpx.get(
-                url.without_login,
-                auth=url.login,
-                timeout=self._settings.request_timeout,
-                follow_redirects=True,
-            )
-            return read(reply.raise_for_status().content)
-
-        try:
-            return retrying("The ECB", _is_passing, self._settings.retry_pause, attempts)(attempt)
-        except httpx.HTTPStatusError as error:
-            problem = f"The ECB answered HTTP {error.response.status_code} for {url}"
-        except httpx.RemoteProtocolError:
-            problem = f"The download of {url} from the ECB was cut off"
-        except (httpx.HTTPError, httpx.InvalidURL) as error:
-            problem = f"Cannot reach the ECB at {url} ({str(error) or 'timed out'})"
-        except UnreadableFileError as error:
-            problem = f"The ECB sent {error} for {url}"
-        raise SourceError(
-            f"{problem}. Nothing was stored from it. Try again later, or pass --offline to use "
-            "the history that is installed with fxflow."
-        )
-
-
-def _is_passing(error: BaseException) -> bool:
-    if isinstance(error, httpx.HTTPStatusError):
-        return is_passing_status(error.response.status_code)
-    return isinstance(error, httpx.TransportError | UnreadableFileError)
+        log.info("Downloading the ECB's %s", name)
+        return self._site.get(name, {}, read)
 
 
 @dataclass(frozen=True)

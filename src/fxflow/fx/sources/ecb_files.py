@@ -3,7 +3,6 @@
 import csv
 import io
 import zipfile
-import zlib
 from collections import defaultdict
 from dataclasses import dataclass
 from datetime import date
@@ -12,13 +11,10 @@ from functools import cached_property
 from xml.etree import ElementTree
 
 from fxflow.days import Window
+from fxflow.fx.sources.site import UnreadableError
 
 CUBE = "{http://www.ecb.int/vocabulary/2002-08-01/eurofxref}Cube"
 NO_RATE = ("N/A", "")
-
-
-class UnreadableFileError(Exception):
-    """Says what the file is instead, such as "a web page"."""
 
 
 @dataclass(frozen=True)
@@ -29,7 +25,7 @@ class EcbFile:
 
     def __post_init__(self) -> None:
         if not self.days:
-            raise UnreadableFileError("a file with no rates")
+            raise UnreadableError("a file with no rates")
 
     @cached_property
     def span(self) -> Window:
@@ -42,29 +38,18 @@ class EcbFile:
 
 def read_history(content: bytes) -> EcbFile:
     """A zip of one CSV file, with a row for each day and a column for each currency."""
-    try:
-        with zipfile.ZipFile(io.BytesIO(content)) as archive:
-            text = archive.read(archive.namelist()[0]).decode("utf-8-sig")
-        rows = filter(None, csv.reader(text.splitlines(), skipinitialspace=True))
-        columns = {name: cells for name, *cells in zip(*rows, strict=True) if name}
-        return EcbFile([date.fromisoformat(day) for day in columns.pop("Date")], columns)
-    except (zipfile.BadZipFile, zlib.error, csv.Error, LookupError, ValueError) as error:
-        raise _unreadable(content) from error
+    with zipfile.ZipFile(io.BytesIO(content)) as archive:
+        text = archive.read(archive.namelist()[0]).decode("utf-8-sig")
+    rows = filter(None, csv.reader(text.splitlines(), skipinitialspace=True))
+    columns = {name: cells for name, *cells in zip(*rows, strict=True) if name}
+    return EcbFile([date.fromisoformat(day) for day in columns.pop("Date")], columns)
 
 
 def read_recent(content: bytes) -> EcbFile:
     """XML, with an element for each day and in it one for each currency."""
-    try:
-        (all_days,) = ElementTree.fromstring(content).findall(CUBE)
-        columns: dict[str, list[str]] = defaultdict(lambda: [""] * len(all_days))
-        for index, day in enumerate(all_days):
-            for cell in day:
-                columns[cell.attrib["currency"]][index] = cell.attrib["rate"]
-        return EcbFile([date.fromisoformat(day.attrib["time"]) for day in all_days], dict(columns))
-    except (ElementTree.ParseError, LookupError, ValueError) as error:
-        raise _unreadable(content) from error
-
-
-def _unreadable(content: bytes) -> UnreadableFileError:
-    is_page = b"<html" in content[:1000].lower()
-    return UnreadableFileError("an HTML page" if is_page else "a cut-off or damaged file")
+    (all_days,) = ElementTree.fromstring(content).findall(CUBE)
+    columns: dict[str, list[str]] = defaultdict(lambda: [""] * len(all_days))
+    for index, day in enumerate(all_days):
+        for cell in day:
+            columns[cell.attrib["currency"]][index] = cell.attrib["rate"]
+    return EcbFile([date.fromisoformat(day.attrib["time"]) for day in all_days], dict(columns))
