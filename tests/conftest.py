@@ -22,6 +22,7 @@ from tests.standins.postgres import (
     running_pgbouncer,
     running_postgres,
 )
+from tests.standins.publishers import Publishers
 from tests.user import User
 
 # Before Prefect is imported: it reads its settings once.
@@ -107,6 +108,14 @@ def use(monkeypatch):
             monkeypatch.setenv(name, value)
 
     return use
+
+
+@pytest.fixture
+def publishers(market, use):
+    """The official sources other than the ECB."""
+    with Publishers(market) as running:
+        use(running.environment)
+        yield running
 
 
 @pytest.fixture
