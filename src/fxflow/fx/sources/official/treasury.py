@@ -25,7 +25,7 @@ class Record(NamedTuple):
     label: str
     recorded: date
     effective: date
-    rate: str
+    rate: str | None
 
 
 def rows(site: Site, wanted: Mapping[str, Window]) -> Iterator[Row]:
@@ -53,8 +53,8 @@ def read(content: bytes) -> tuple[list[Record], int, int]:
         Record(
             _letters(each["country_currency_desc"]),
             iso_day(each["record_date"]),
-            iso_day(each["record_date" if each["effective_date"] == "null" else "effective_date"]),
-            each["exchange_rate"],
+            iso_day(_given(each["effective_date"]) or each["record_date"]),
+            _given(each["exchange_rate"]),
         )
         for each in reply["data"]
     ]
@@ -81,7 +81,7 @@ def _in_force(code: str, period: Window, records: list[Record]) -> Iterator[Row]
     for start, record in zip(starts, records, strict=True):
         if start in period:
             through = min([period.end, *(later - DAY for later in starts if later > start)])
-            yield Row(code, start, None if record.rate == "null" else record.rate, "1", through)
+            yield Row(code, start, record.rate, "1", through)
 
 
 def _period_of(day: date) -> Window:
@@ -89,6 +89,10 @@ def _period_of(day: date) -> Window:
     after = day + DAY
     first = date(after.year, (after.month - 1) // 3 * 3 + 1, 1)
     return Window(first - DAY, (first + 92 * DAY).replace(day=1) - 2 * DAY)
+
+
+def _given(text: str | None) -> str | None:
+    return None if text == "null" else text
 
 
 def _letters(label: str) -> str:
