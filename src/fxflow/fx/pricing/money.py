@@ -6,6 +6,7 @@ from importlib.resources import files
 from typing import TYPE_CHECKING
 
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from fxflow.db.duckdb import connect
 from fxflow.files.cells import Array
@@ -15,12 +16,14 @@ from fxflow.fx.pricing.rates import LEGS
 if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection
 
-RULE = "CREATE MACRO exact_units(amount, factor_1, factor_2, divisor_1, divisor_2, places) AS\n"
+RULE = (
+    "CREATE MACRO exact_units(amount, factor_1, factor_2, divisor_1, divisor_2, places, ratio) AS\n"
+)
 # The rule works in decimals of 38 digits, 18 of them after the point.
 CONVERTED = """
-SELECT CASE WHEN abs(TRY_CAST(amount AS DOUBLE)) * greatest(rate, 1) < 1e19 * {headroom}
-  THEN exact_units(amount, factor_1, factor_2, divisor_1, divisor_2, {places})::DECIMAL(38, 0)
-END
+SELECT CASE WHEN abs(TRY_CAST(amount AS DOUBLE)) * greatest(ratio, 1) < 1e19 * {headroom}
+  THEN exact_units(amount, factor_1, factor_2, divisor_1, divisor_2, {places}, ratio)
+END::DECIMAL(38, 0)
 FROM entries"""
 
 
@@ -42,7 +45,9 @@ class Money:
 def factors(rates: Mapping[str, Array]) -> pa.Table:
     """What `Money` needs of each rate."""
     legs = {leg: _narrowed(rates[leg]) for leg in LEGS}
-    return pa.table(legs | {"rate": rates["rate"].cast(pa.float64())})
+    # By way of text, since Arrow's own cast of a decimal can miss the nearest double.
+    one, two, three, four = (legs[leg].cast(pa.string()).cast(pa.float64()) for leg in LEGS)
+    return pa.table(legs | {"ratio": pc.divide(pc.multiply(one, two), pc.multiply(three, four))})
 
 
 def _knowing_the_rule() -> "DuckDBPyConnection":
