@@ -5,4 +5,5 @@ defaultDataset: commons
 defaultAssertionDataset: landing
 vars:
   landing: landing
+  loadId: ""
   spreadsheetId: ""
