@@ -2,27 +2,26 @@
 
 from ast import literal_eval
 from graphlib import TopologicalSorter
-from pathlib import Path
 from typing import Any
 
 from sqlglot import exp
 
+from fxflow.fx.store.models import FOLDER
 from scripts.dataform_cli import compile_project
 from scripts.macros import Macro, macro
 from scripts.transpile import PROJECT, SCHEMAS, parsed, transpile
 
-WAREHOUSES = Path(__file__).parents[1] / "src/fxflow/fx/store"
-TARGET = WAREHOUSES / "duckdb_models.toml"
-HEADER = "# Generated from dataform/ by `uv run python -m scripts.generate_models`. Do not edit.\n"
+HEADER = "-- Generated from dataform/ by `uv run python -m scripts.generate_models`. Do not edit.\n"
 
 Action = dict[str, Any]
 
 
-def generate() -> str:
+def generate() -> dict[str, str]:
+    """The text of each file, by its name."""
     graph = compile_project(
         f"--default-database={PROJECT}",
         "--default-schema=__commons__",
-        "--vars=landing=__landing__",
+        "--vars=landing=__landing__,loadId=__load_id__",
     )
     actions = {
         action["target"]["name"]: {"type": kind} | action
@@ -33,33 +32,48 @@ def generate() -> str:
         name: sorted(target["name"] for target in actions[name].get("dependencyTargets", []))
         for name in sorted(actions)
     }
-    order = [name for name in TopologicalSorter(needs).static_order() if name in actions]
     macros: dict[str, Macro] = {}
-    text = "\n".join([HEADER, *(as_toml(model(actions[name], macros)) for name in order)])
+    files = {"order.txt": ""}
+    for name in filter(actions.__contains__, TopologicalSorter(needs).static_order()):
+        target, kind, statements = model(actions[name], macros)
+        files["order.txt"] += f"{target} {kind}\n"
+        if statements:
+            parts = (f"-- {purpose}:\n{sql.rstrip(';')};\n" for purpose, sql in statements.items())
+            files[f"{name}.sql"] = "\n".join([HEADER, *parts])
+    return {name: with_placeholders(text) for name, text in files.items()}
+
+
+def with_placeholders(text: str) -> str:
     for schema in SCHEMAS:
         text = text.replace(f"__{schema}__", f"{{{schema}}}")
-    return text
+    text = text.replace("CURRENT_TIMESTAMP", "getvariable('now')")
+    return text.replace("'__load_id__'", "getvariable('load_id')")
 
 
-def model(action: Action, macros: dict[str, Macro]) -> dict[str, str]:
+def model(action: Action, macros: dict[str, Macro]) -> tuple[str, str, dict[str, str]]:
+    """Its name, its kind and its statements."""
     name = "{schema}.{name}".format(**action["target"])
     if action.get("disabled"):
-        return {"name": name, "kind": "sheet"}
+        return name, "sheet", {}
     if action["type"] == "assertions":
-        query = transpile(action["query"])
-        return {"name": action["target"]["name"], "kind": "assertion", "create": query}
+        return action["target"]["name"], "assertion", {"run": transpile(action["query"])}
     if action["type"] == "operations":
-        return {"name": name, "kind": "function", **function(name, action["queries"][0], macros)}
+        (statement,) = action["queries"]
+        if action.get("hasOutput"):
+            return name, "function", function(name, statement, macros)
+        return action["target"]["name"], "operation", {"run": transpile(statement)}
     relation = "VIEW" if action["type"] == "view" else "TABLE"
-    fields = {
-        "name": name,
-        "kind": "log" if action.get("protected") else action["type"],
-        "create": f"CREATE OR REPLACE {relation} {name} AS\n{transpile(action['query'])}",
-        "describe": comments(relation, name, action),
-    }
+    statements = {"create": f"CREATE OR REPLACE {relation} {name} AS\n{rows(action, 'query')}"}
     if action["type"] == "incremental":
-        fields["update"] = update(name, transpile(action["incrementalQuery"]), action)
-    return fields
+        statements["update"] = update(name, rows(action, "incrementalQuery"), action)
+    statements["describe"] = comments(relation, name, action)
+    return name, "log" if action.get("protected") else action["type"], statements
+
+
+def rows(action: Action, query: str) -> str:
+    """DuckDB has no partitions, but skips the blocks whose dates a filter rules out."""
+    is_dated = action.get("bigquery", {}).get("partitionBy") and "uniqueKey" in action
+    return transpile(action[query]) + ("\nORDER BY date" if is_dated else "")
 
 
 def update(name: str, query: str, action: Action) -> str:
@@ -68,7 +82,7 @@ def update(name: str, query: str, action: Action) -> str:
     return (
         f"MERGE INTO {name} USING (\n{query}\n) AS incoming\n"
         f"USING ({', '.join(action['uniqueKey'])})\n"
-        "WHEN MATCHED THEN UPDATE\nWHEN NOT MATCHED THEN INSERT"
+        "WHEN MATCHED THEN UPDATE BY NAME\nWHEN NOT MATCHED THEN INSERT BY NAME"
     )
 
 
@@ -101,13 +115,8 @@ def comment(kind: str, name: str, text: str) -> str:
     return f"COMMENT ON {kind} {name} IS {exp.Literal.string(text).sql('duckdb')};"
 
 
-def as_toml(fields: dict[str, str]) -> str:
-    lines = [
-        f"{key} = '{value}'" if key in ("name", "kind") else f"{key} = '''\n{value}\n'''"
-        for key, value in fields.items()
-    ]
-    return "\n".join(["[[model]]", *lines, ""])
-
-
 if __name__ == "__main__":
-    TARGET.write_text(generate())
+    for stale in FOLDER.glob("*.sql"):
+        stale.unlink()
+    for file, text in generate().items():
+        (FOLDER / file).write_text(text, encoding="utf-8", newline="\n")

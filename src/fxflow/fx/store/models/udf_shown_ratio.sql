@@ -1,0 +1,179 @@
+-- Generated from dataform/ by `uv run python -m scripts.generate_models`. Do not edit.
+
+-- create:
+CREATE OR REPLACE MACRO {commons}.udf_shown_ratio(factor_1, factor_2, divisor_1, divisor_2) AS
+(
+  (
+    ((list_transform(
+      [(((
+      1
+    )))::DOUBLE * (((
+      CAST(factor_1 AS DECIMAL(38, 18))
+    ))::DOUBLE * ((
+      CAST(factor_2 AS DECIMAL(38, 18))
+    ))::DOUBLE / ((
+      CAST(divisor_1 AS DECIMAL(38, 18))
+    ))::DOUBLE / ((
+      CAST(divisor_2 AS DECIMAL(38, 18))
+    ))::DOUBLE) * pow(10, (((
+      LEAST(
+        18,
+        GREATEST(
+          0,
+          11 - CAST(FLOOR(
+            LOG(
+              10,
+              CAST(CAST(factor_1 AS DECIMAL(38, 18)) AS DOUBLE) * CAST(CAST(factor_2 AS DECIMAL(38, 18)) AS DOUBLE) / (
+                CAST(CAST(divisor_1 AS DECIMAL(38, 18)) AS DOUBLE) * CAST(CAST(divisor_2 AS DECIMAL(38, 18)) AS DOUBLE)
+              )
+            )
+          ) AS BIGINT)
+        )
+      )
+    ))))],
+      lambda "fxflow:estimate": CASE
+        WHEN "fxflow:estimate" IS NULL THEN NULL
+        WHEN abs(abs("fxflow:estimate" - trunc("fxflow:estimate")) - 0.5) > abs("fxflow:estimate") * 4e-15
+          THEN round("fxflow:estimate")::HUGEINT
+        ELSE sign("fxflow:estimate") * coalesce(
+          list_transform(
+            [{
+              'digits': list_transform(
+                [abs((((
+      1
+    )))::DECIMAL(38, 18)), (((
+      CAST(factor_1 AS DECIMAL(38, 18))
+    ))), (((
+      CAST(factor_2 AS DECIMAL(38, 18))
+    ))), (((
+      CAST(divisor_1 AS DECIMAL(38, 18))
+    ))), (((
+      CAST(divisor_2 AS DECIMAL(38, 18))
+    )))]::DECIMAL(38, 18)[],
+                lambda "fxflow:operand": CASE
+                  WHEN "fxflow:operand" = 1 THEN 1
+                  WHEN "fxflow:operand" < 1000000000 THEN list_transform(
+                    [("fxflow:operand" * 10000000000)::DECIMAL(38, 0)],
+                    lambda "fxflow:whole": if("fxflow:whole" * 0.0000000001 = "fxflow:operand", "fxflow:whole"::HUGEINT, NULL)
+                  )[1]
+                END
+              ),
+              'shift': (((
+      LEAST(
+        18,
+        GREATEST(
+          0,
+          11 - CAST(FLOOR(
+            LOG(
+              10,
+              CAST(CAST(factor_1 AS DECIMAL(38, 18)) AS DOUBLE) * CAST(CAST(factor_2 AS DECIMAL(38, 18)) AS DOUBLE) / (
+                CAST(CAST(divisor_1 AS DECIMAL(38, 18)) AS DOUBLE) * CAST(CAST(divisor_2 AS DECIMAL(38, 18)) AS DOUBLE)
+              )
+            )
+          ) AS BIGINT)
+        )
+      )
+    ))) + 10 * (
+                ((((
+      CAST(divisor_1 AS DECIMAL(38, 18))
+    ))) != 1)::INT + ((((
+      CAST(divisor_2 AS DECIMAL(38, 18))
+    ))) != 1)::INT
+                  - ((((
+      CAST(factor_1 AS DECIMAL(38, 18))
+    ))) != 1)::INT - ((((
+      CAST(factor_2 AS DECIMAL(38, 18))
+    ))) != 1)::INT - (abs((((
+      1
+    )))::DECIMAL(38, 18)) != 1)::INT
+              )
+            }],
+            lambda "fxflow:short": try(
+              list_transform(
+                ["fxflow:short".digits[4] * "fxflow:short".digits[5] * ('1' || repeat('0', -"fxflow:short".shift))::HUGEINT],
+                lambda "fxflow:below": (
+                  2 * "fxflow:short".digits[1] * "fxflow:short".digits[2] * "fxflow:short".digits[3]
+                    * ('1' || repeat('0', "fxflow:short".shift))::HUGEINT + "fxflow:below"
+                ) // (2 * "fxflow:below")
+              )[1]
+            )
+          )[1],
+          list_reduce(
+            if(abs("fxflow:estimate") > 1e13, ['refine', 'round'], ['round']),
+            lambda "fxflow:units", "fxflow:step": list_transform(
+              [list_transform(
+                [
+                  ['2' || repeat('0', (((
+      LEAST(
+        18,
+        GREATEST(
+          0,
+          11 - CAST(FLOOR(
+            LOG(
+              10,
+              CAST(CAST(factor_1 AS DECIMAL(38, 18)) AS DOUBLE) * CAST(CAST(factor_2 AS DECIMAL(38, 18)) AS DOUBLE) / (
+                CAST(CAST(divisor_1 AS DECIMAL(38, 18)) AS DOUBLE) * CAST(CAST(divisor_2 AS DECIMAL(38, 18)) AS DOUBLE)
+              )
+            )
+          ) AS BIGINT)
+        )
+      )
+    ))))]
+                    || [abs((((
+      1
+    )))::DECIMAL(38, 18)), (((
+      CAST(factor_1 AS DECIMAL(38, 18))
+    ))), (((
+      CAST(factor_2 AS DECIMAL(38, 18))
+    )))]::DECIMAL(38, 18)[]::VARCHAR[],
+                  [(2 * "fxflow:units" + 1) || repeat('0', 18)]
+                    || [(((
+      CAST(divisor_1 AS DECIMAL(38, 18))
+    ))), (((
+      CAST(divisor_2 AS DECIMAL(38, 18))
+    )))]::DECIMAL(38, 18)[]::VARCHAR[]
+                ],
+                lambda "fxflow:operands": list_reduce(
+                  list_transform("fxflow:operands", lambda "fxflow:operand": replace("fxflow:operand", '.', '')),
+                  lambda "fxflow:x", "fxflow:y": list_sum(flatten(
+                    list_transform(range(0, length("fxflow:x"), 18), lambda "fxflow:i":
+                      list_transform(range(0, length("fxflow:y"), 18), lambda "fxflow:j": (
+                        right(left("fxflow:x", length("fxflow:x") - "fxflow:i"), 18)::HUGEINT
+                          * right(left("fxflow:y", length("fxflow:y") - "fxflow:j"), 18)::HUGEINT || repeat('0', "fxflow:i" + "fxflow:j")
+                      )::BIGNUM)
+                    )
+                  ))::VARCHAR
+                )::BIGNUM
+              )],
+              lambda "fxflow:sides": "fxflow:units" + if(
+                "fxflow:step" = 'round',
+                ("fxflow:sides"[1] >= "fxflow:sides"[2])::HUGEINT,
+                round(("fxflow:sides"[1] - "fxflow:sides"[2])::DOUBLE / "fxflow:sides"[2]::DOUBLE * ("fxflow:units" + 0.5::DOUBLE))::HUGEINT
+              )
+            )[1],
+            floor(abs("fxflow:estimate"))::HUGEINT
+          )
+        )
+      END
+    )[1]
+      * pow(10, 18 - (((
+      LEAST(
+        18,
+        GREATEST(
+          0,
+          11 - CAST(FLOOR(
+            LOG(
+              10,
+              CAST(CAST(factor_1 AS DECIMAL(38, 18)) AS DOUBLE) * CAST(CAST(factor_2 AS DECIMAL(38, 18)) AS DOUBLE) / (
+                CAST(CAST(divisor_1 AS DECIMAL(38, 18)) AS DOUBLE) * CAST(CAST(divisor_2 AS DECIMAL(38, 18)) AS DOUBLE)
+              )
+            )
+          ) AS BIGINT)
+        )
+      )
+    ))))::BIGINT::DECIMAL(38, 0) * 0.000000000000000001))
+  )
+);
+
+-- describe:
+COMMENT ON MACRO {commons}.udf_shown_ratio IS 'A ratio to 12 significant digits, and at most 18 places. [fxflow_format=2]';
