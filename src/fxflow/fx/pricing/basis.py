@@ -1,11 +1,12 @@
 """Which rate a row takes: its day's, or its period's average or closing."""
 
 from dataclasses import dataclass
-from datetime import date, datetime
+from datetime import date
 from typing import Literal, get_args
 
 from fxflow.days import DAY, Window
 from fxflow.errors import InputError
+from fxflow.fx.store.replay import Viewpoint
 
 Kind = Literal["spot", "average", "closing"]
 Length = Literal["month", "quarter", "year"]
@@ -18,7 +19,7 @@ class Basis:
     kind: Kind
     length: Length
     year_starts: int
-    known_at: datetime | None
+    viewpoint: Viewpoint
 
     def __post_init__(self) -> None:
         if self.kind not in get_args(Kind):

@@ -4,7 +4,6 @@ from collections.abc import Collection, Mapping, Sequence
 from contextlib import suppress
 from datetime import date
 from functools import cache
-from pathlib import Path
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -17,6 +16,7 @@ from fxflow.fx.missing import TOO_OLD, Routes
 from fxflow.fx.pairs import Pair
 from fxflow.fx.pricing.basis import Basis
 from fxflow.fx.queries.lookup import Rate
+from fxflow.fx.sql import sql
 from fxflow.fx.store import replay
 from fxflow.fx.store.inventory import routes_of
 from fxflow.fx.store.protocol import Warehouse
@@ -92,11 +92,11 @@ class Rates:
             return f"{day} is {'too early' if day < days.EARLIEST else 'in the future'}."
         span = basis.span(day)
         wanted = f"rate on {day}" if basis.kind == "spot" else f"{basis.kind} rate for {span}"
-        if basis.known_at:
-            return f"No {pair} {wanted} was known at {basis.known_at:%Y-%m-%d %H:%M:%S %Z}."
+        if known_at := basis.viewpoint.known_at:
+            return f"No {pair} {wanted} was known at {known_at:%Y-%m-%d %H:%M:%S %Z}."
         if basis.kind == "spot" and day == days.today() and self._routes.coverage:
             wanted = f"final {wanted}"
-        if basis.kind == "spot" or pair not in self._routes.legs:
+        if basis.kind == "spot" or not self._routes.in_order(pair):
             return f"No {pair} {wanted}: {self._routes.reason(pair, span)}"
         # A period usually lacks one of its ends, which then has a reason of its own.
         ends = (self._routes.reason(pair, Window(day, day)) for day in (span.end, span.start))
@@ -110,16 +110,18 @@ def _read(
     foreign = [code for code in currencies if code != basis.target]
     if foreign and starts:
         # The codes are all known ones. As literals, they narrow the views before those are built.
-        sql = Path(__file__).with_name(f"{basis.kind}.sql").read_text()
-        sql = sql.replace("{currencies}", ", ".join(f"'{code}'" for code in foreign))
+        query = sql(f"{basis.kind}_rates").replace(
+            "{currencies}", ", ".join(f"'{code}'" for code in foreign)
+        )
         pairs = [Pair(code, basis.target) for code in foreign]
         about: dict[str, object] = {"target": basis.target}
         about |= {"first": min(starts), "last": max(starts)}
         if basis.kind != "spot":
             about |= {"length": basis.length, "year_starts": basis.year_starts}
+        last = basis.span(max(starts)).end
         with (
             suppress(MissingObjectError),
-            replay.reading(warehouse, basis.known_at, [*foreign, basis.target]) as reader,
+            replay.reading(warehouse, basis.viewpoint, [*foreign, basis.target], last) as reader,
         ):
-            return reader.arrow(sql, **about).cast(SCHEMA), routes_of(reader, pairs)
+            return reader.arrow(query, **about).cast(SCHEMA), routes_of(reader, pairs)
     return SCHEMA.empty_table(), Routes()

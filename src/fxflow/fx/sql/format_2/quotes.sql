@@ -1,0 +1,1 @@
+SELECT *, 'googlefinance' AS source FROM {commons}.currency_exchange_quotes

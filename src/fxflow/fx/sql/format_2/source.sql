@@ -1,0 +1,2 @@
+-- Format 1 had one source.
+SELECT source FROM {landing}.rate_log LIMIT 1

@@ -1,0 +1,6 @@
+SELECT period, average, closing, observations, complete, period_start, period_end, closing_date
+FROM {commons}.currency_exchange_fiscal_periods
+WHERE currency_from = @base AND currency_to = @quote
+  AND period_type = @length AND year_starts = @year_starts
+  AND period_end >= @first AND period_start <= @last
+ORDER BY period_start
