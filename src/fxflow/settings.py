@@ -36,10 +36,6 @@ def _user_data_folder() -> Path:
     return user_data_path("fxflow", appauthor=False)
 
 
-def _usual_source(settings: dict[str, Any]) -> Literal["ecb", "googlefinance"]:
-    return "googlefinance" if settings.get("warehouse") == "bigquery" else "ecb"
-
-
 def spreadsheet_id_in(text: str) -> str:
     """People paste the whole address as often as the id."""
     return text.rpartition("/d/")[2].partition("/")[0].partition("?")[0].partition("#")[0].strip()
@@ -57,7 +53,8 @@ class Settings(BaseSettings):
 
     home: Location = Field(default_factory=_user_data_folder)
     warehouse: Literal["duckdb", "bigquery"] = "duckdb"
-    source: Literal["ecb", "googlefinance"] = Field(default_factory=_usual_source)
+    #: An ordered list. If unset, the order that the warehouse recorded.
+    source: str = ""
     #: Whether `home` outlives a run. If unset, fxflow judges by where it is running.
     disk_lasts: bool | None = None
     landing_dataset: Dataset = "landing"
@@ -131,6 +128,5 @@ def load_settings(**values: Any) -> Settings:
         problems = (
             f"FXFLOW_{str(each['loc'][0]).upper()} is {each['input']!r}. {each['msg']}."
             for each in error.errors()
-            if each["type"] != "default_factory_not_called"
         )
         raise InputError(" ".join(problems)) from None

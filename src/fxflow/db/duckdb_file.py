@@ -29,9 +29,10 @@ _is_open = ContextVar("is_open", default=False)
 
 
 def connect(file: Path | None = None, *, read_only: bool = False) -> duckdb.DuckDBPyConnection:
-    return duckdb.connect(
+    connection = duckdb.connect(
         file or ":memory:", read_only=read_only, config={"autoinstall_known_extensions": False}
     )
+    return connection.execute("SET enable_progress_bar = false")  # It would go to standard output.
 
 
 @contextmanager

@@ -5,8 +5,9 @@ from dataclasses import dataclass
 from datetime import date, timedelta
 
 from fxflow.days import Window
-from fxflow.fx.pairs import Pair
+from fxflow.fx.pairs import Series
 
+LONGEST_CARRY = timedelta(days=7)
 # A shorter silence may be a damaged reply, so those days are asked for again.
 RETIRED_AFTER = timedelta(days=30)
 
@@ -24,13 +25,20 @@ class Coverage:
     gaps: Sequence[Window] = ()
     #: How many syncs have made or extended it.
     extensions: int = 0
+    #: Whether some day between two observations is too far from the first to take its rate.
+    has_holes: bool = False
+
+    @property
+    def is_placeholder(self) -> bool:
+        """A series whose first fetch failed, stored so that no later source answers for it."""
+        return self.window.days == 1 and self.last_observed is None
 
     @property
     def is_retired(self) -> bool:
         return is_retired(self.last_observed, self.window.end)
 
 
-def shared_window(series: Iterable[Pair], coverage: Mapping[Pair, Coverage]) -> Window | None:
+def shared_window(series: Iterable[Series], coverage: Mapping[Series, Coverage]) -> Window | None:
     """The days that all of these series cover."""
     shared: Window | None = Window(date.min, date.max)
     for each in series:
@@ -40,10 +48,10 @@ def shared_window(series: Iterable[Pair], coverage: Mapping[Pair, Coverage]) -> 
     return shared
 
 
-def retirement(series: Iterable[Pair], coverage: Mapping[Pair, Coverage]) -> str:
+def retirement(series: Iterable[Series], coverage: Mapping[Series, Coverage]) -> str:
     """Says which of these series are no longer published, if any."""
     return "; ".join(
-        f"{each.quote} is retired: "
+        f"{each.pair.quote} is retired: "
         + (f"last rate {known.last_observed}" if known.last_observed else "no rates in this range")
         for each in series
         if (known := coverage.get(each)) and known.is_retired

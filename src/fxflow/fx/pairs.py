@@ -23,6 +23,16 @@ class Pair(NamedTuple):
         return cls(name[:3], name[3:])
 
 
+class Series(NamedTuple):
+    """One source's rates for one pair, in the direction in which it publishes them."""
+
+    source: str
+    pair: Pair
+
+    def __str__(self) -> str:
+        return f"{self.source} {self.pair}"
+
+
 def halves(text: str) -> tuple[str, ...]:
     if not (match := SPELLING.fullmatch(text.strip())):
         raise InputError(f"{text!r} is not a currency pair. Write it as USDEUR or USD/EUR.")

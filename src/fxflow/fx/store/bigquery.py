@@ -1,7 +1,7 @@
 """The warehouse as two BigQuery datasets, transformed by Dataform."""
 
 import logging
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from functools import cached_property
@@ -11,11 +11,11 @@ from google.cloud.bigquery.table import RowIterator
 from tenacity import Retrying, retry_if_exception, stop_after_attempt, wait_fixed
 
 from fxflow.errors import MissingObjectError
-from fxflow.formats import KEY, marked_format, require_readable
+from fxflow.formats import KEY, marked_format
 from fxflow.fx import FORMAT_VERSION
 from fxflow.fx.store.models import models
-from fxflow.fx.store.protocol import Fence, Row, unfenced
-from fxflow.fx.sync.batch import COLUMNS, Batch
+from fxflow.fx.store.protocol import Fence, Replacement, Row, Warehouse, unfenced
+from fxflow.fx.sync.batch import Batch
 from fxflow.gcp.account import Account
 from fxflow.gcp.bigquery import BigQuery
 from fxflow.gcp.calls import GoogleError
@@ -35,24 +35,25 @@ T = TypeVar("T")
 PASSING_SHEET_FAULTS = ("Sheets service overloaded", "assert_staged_as_checked: ")
 
 
-class BigQueryWarehouse:
+# As in dataform/includes/fx.js. Replacing a table cannot change them.
+LAYOUT = "PARTITION BY DATE_TRUNC(date, YEAR) CLUSTER BY currency_from, currency_to"
+LAYOUTS = {"{landing}.rate_log": LAYOUT}
+
+
+class BigQueryWarehouse(Warehouse):
     def __init__(self, settings: Settings, account: Account) -> None:
-        self._settings, self._account = settings, account
+        super().__init__(settings, f"BigQuery ({account.project}.{settings.commons_dataset})")
+        self._account = account
         self._bigquery = BigQuery(settings, account)
-        self.datasets = {"landing": settings.landing_dataset, "commons": settings.commons_dataset}
-        self.location = f"BigQuery ({account.project}.{settings.commons_dataset})"
-        self.links: dict[str, str] = {}
 
     @cached_property
     def _dataform(self) -> "Dataform":
         from fxflow.gcp.dataform import Dataform  # Reading does without it.
 
-        return Dataform(self._settings, self._account, "fxflow", hosted_files())
+        return Dataform(self.settings, self._account, "fxflow", hosted_files())
 
     @contextmanager
-    def reading(self) -> Iterator[Self]:
-        # Only commons, since that is all that a reader may have access to.
-        require_readable(self.location, self._table_formats("commons").values(), FORMAT_VERSION)
+    def reading_as_stored(self) -> Iterator[Self]:
         yield self
 
     def rows(self, sql: str, **parameters: object) -> list[Row]:
@@ -87,12 +88,16 @@ class BigQueryWarehouse:
             for table, labels in self._bigquery.table_labels(self.datasets[role]).items()
         }
 
-    def formats(self) -> dict[str, int | None]:
-        formats = self._table_formats("landing") | self._table_formats("commons")
-        require_readable(self.location, formats.values(), FORMAT_VERSION)
+    def formats(self, *, tables_only: bool = False) -> dict[str, int | None]:
+        formats = self._table_formats("commons")
+        try:
+            formats |= self._table_formats("landing")
+        except GoogleError as error:
+            if not (tables_only and error.status == 403):  # Looking up a rate needs only commons.
+                raise
         # Functions cannot have labels, so their mark is in the description.
         for model in models():
-            if model.kind == "function":
+            if model.kind == "function" and not tables_only:
                 path = model.name.format_map(self.datasets).split(".")
                 if (description := self._bigquery.routine_description(*path)) is not None:
                     formats[model.name] = marked_format(description)
@@ -101,23 +106,37 @@ class BigQueryWarehouse:
     def wait_until_idle(self) -> None:
         self._dataform.wait_until_idle()
 
-    def publish(self, batch: Batch, *, full_refresh: bool = False, fence: Fence = unfenced) -> None:
+    def publish(
+        self,
+        batch: Batch,
+        *,
+        full_refresh: bool = False,
+        fence: Fence = unfenced,
+        first: Sequence[Replacement] = (),
+    ) -> None:
         fence()
         location = self._bigquery.ensure_datasets(*self.datasets.values())
+        for each in first:
+            self._replace(each, location)
+            fence()
         self._load(batch, location)
         config = {
             "default_database": self._bigquery.project,
             "default_schema": self.datasets["commons"],
             "default_location": location,
             "assertion_schema": self.datasets["landing"],
-            "vars": {"landing": self.datasets["landing"], "spreadsheetId": batch.spreadsheet_id},
+            "vars": {
+                "landing": self.datasets["landing"],
+                "spreadsheetId": batch.spreadsheet_id,
+                "loadId": batch.load_id,
+            },
         }
         try:
             Retrying(
                 retry=retry_if_exception(
                     lambda error: any(fault in str(error) for fault in PASSING_SHEET_FAULTS)
                 ),
-                wait=wait_fixed(15 * self._settings.retry_pause),
+                wait=wait_fixed(15 * self.settings.retry_pause),
                 stop=stop_after_attempt(3 if batch.spreadsheet_id else 1),
                 before_sleep=lambda _: log.info("BigQuery misread the sheet. Trying again"),
                 reraise=True,
@@ -126,30 +145,32 @@ class BigQueryWarehouse:
             if self._dataform.link:
                 self.links["Dataform invocation"] = self._dataform.link
 
-    def _load(self, batch: Batch, location: str) -> None:
-        landing = self.datasets["landing"]
-        existing = self._bigquery.table_labels(landing)
+    def _replace(self, replacement: Replacement, location: str) -> None:
+        table, rows = replacement
+        if rows is None:
+            self.rows(f"DROP TABLE IF EXISTS {table}")
+        elif isinstance(rows, str):
+            marked = f"OPTIONS (labels = [('{KEY}', '{FORMAT_VERSION}')])"
+            self.rows(
+                f"CREATE OR REPLACE TABLE {table} {LAYOUTS.get(table, '')} {marked} AS {rows}"
+            )
+        else:
+            with self._bigquery.scratch_table(self.datasets["landing"], rows.schema) as scratch:
+                self._bigquery.replace_rows(scratch, rows, location)
+                copied = f"SELECT * FROM `{self._bigquery.project}.{scratch}`"
+                self._replace(Replacement(table, copied), location)
 
-        def load(table: str, csv: bytes) -> None:
-            name, rows = f"{landing}.{table}", _arrow(csv, COLUMNS[table])
-            if table not in existing:
+    def _load(self, batch: Batch, location: str) -> None:
+        existing = self._table_formats("landing")
+
+        def load(table: str, rows: "pa.Table") -> None:
+            role, name = f"{{landing}}.{table}", f"{self.datasets['landing']}.{table}"
+            if existing.get(role) != FORMAT_VERSION:
+                if role in existing:
+                    self._replace(Replacement(role, None), location)
                 self._bigquery.create_table(name, rows.schema, {KEY: str(FORMAT_VERSION)})
             self._bigquery.replace_rows(name, rows, location)
 
-        tables = batch.csv_tables(with_rates=not batch.spreadsheet_id)
+        tables = batch.tables(reads_sheet=True)
         with ThreadPoolExecutor(len(tables)) as pool:
             list(pool.map(load, tables, tables.values()))
-
-
-def _arrow(csv: bytes, columns: dict[str, str]) -> "pa.Table":
-    import pyarrow as pa
-    from pyarrow.csv import ConvertOptions, read_csv
-
-    exact = {"BIGNUMERIC": pa.decimal128(38, 18), "TIMESTAMP": pa.timestamp("us", "UTC")}
-    types = exact | {"STRING": "string", "BOOL": "bool", "DATE": "date32", "INT64": "int64"}
-    options = ConvertOptions(
-        column_types={name: types[kind] for name, kind in columns.items()},
-        null_values=[""],
-        strings_can_be_null=True,
-    )
-    return read_csv(pa.BufferReader(csv), convert_options=options)

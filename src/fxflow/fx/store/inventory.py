@@ -1,16 +1,18 @@
-"""What a warehouse holds, asked in SQL that every warehouse understands."""
+"""What a warehouse holds."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 
-from fxflow.days import Window
-from fxflow.errors import InputError, MissingObjectError
+from fxflow.days import EARLIEST, Window
+from fxflow.errors import InputError, LeaseError, MissingObjectError
 from fxflow.fx.coverage import Coverage
 from fxflow.fx.missing import Routes
-from fxflow.fx.pairs import Pair
-from fxflow.fx.publishers import Publisher
+from fxflow.fx.order import Order, without_built_in
+from fxflow.fx.pairs import Pair, Series
+from fxflow.fx.publishers import PUBLISHERS
+from fxflow.fx.sql import sql
 from fxflow.fx.store.models import models
 from fxflow.fx.store.protocol import Reader, Row, Warehouse
 from fxflow.fx.sync.batch import COLUMNS, Batch
@@ -19,83 +21,15 @@ from fxflow.fx.sync.outcomes import Counts
 from fxflow.fx.sync.plan import Fetch
 from fxflow.fx.sync.replies import Hold
 
+LOAD_LOG = "{landing}.load_log"
 RATE_LOG = "{landing}.rate_log"
 COVERAGE_LOG = "{landing}.coverage_log"
 HOLD_LOG = "{landing}.hold_log"
+#: The record. A load's row is its commit, so that log is the last to be written.
+LOGS = (RATE_LOG, COVERAGE_LOG, HOLD_LOG, LOAD_LOG)
 HISTORY = "{commons}.currency_exchange_history"
 COVERAGE = "{commons}.currency_exchange_coverage"
 SILENCES = "{commons}.currency_exchange_silences"
-OWN_DATASETS = "datasets of its own with FXFLOW_LANDING_DATASET and FXFLOW_COMMONS_DATASET"
-
-# Coverage counts only while the log still has the rows behind it.
-SOUND_COVERAGE = f"""
-SELECT coverage.*, extensions
-FROM {COVERAGE} AS coverage
-JOIN (
-  SELECT currency_from, currency_to, MAX(revision) AS extensions
-  FROM {COVERAGE_LOG}
-  GROUP BY currency_from, currency_to
-) AS extended USING (currency_from, currency_to)
-LEFT JOIN (
-  SELECT currency_from, currency_to, COUNT(*) AS days
-  FROM {RATE_LOG}
-  WHERE revision = 1
-  GROUP BY currency_from, currency_to
-) AS logged USING (currency_from, currency_to)
-WHERE COALESCE(logged.days, 0) >= coverage.observations"""
-
-LATEST_HOLDS = f"""
-SELECT currency_from, currency_to, date, rate, event
-FROM {HOLD_LOG}
-QUALIFY revision = MAX(revision) OVER (PARTITION BY currency_from, currency_to, date)
-ORDER BY date"""
-
-# @starts is such as "EURUSD2024-03-01,EURJPY2024-02-01".
-BASELINES = f"""
-SELECT
-  currency_from,
-  currency_to,
-  MIN_BY(rate, date) AS first_rate,
-  MAX(settled) AS last_date,
-  MAX_BY(rate, settled) AS last_rate
-FROM (
-  SELECT *, IF(CAST(date AS STRING) < start, date, NULL) AS settled
-  FROM {HISTORY}
-  JOIN (
-    SELECT currency_from, currency_to,
-      SUBSTR(@starts, STRPOS(@starts, CONCAT(currency_from, currency_to)) + 6, 10) AS start
-    FROM {COVERAGE}
-    WHERE STRPOS(@starts, CONCAT(currency_from, currency_to)) > 0
-  ) AS fetched USING (currency_from, currency_to)
-) AS observed
-GROUP BY currency_from, currency_to"""
-
-# Each stored series, with each route of the chosen pairs that it is a leg of.
-ROUTES = f"""
-WITH routes AS (
-  SELECT *, CONCAT(currency_from, currency_to) AS pair
-  FROM {{commons}}.currency_exchange_routes
-  WHERE STRPOS(@pairs, CONCAT(currency_from, currency_to)) > 0
-)
-SELECT coverage.*, pair, preference
-FROM {COVERAGE} AS coverage
-LEFT JOIN (
-  SELECT pair, preference, 1 AS leg, first_from AS currency_from, first_to AS currency_to
-  FROM routes
-  UNION ALL SELECT pair, preference, 2, second_from, second_to FROM routes
-) AS legs USING (currency_from, currency_to)
-ORDER BY preference, leg"""
-
-CHANGES = f"""
-SELECT
-  currency_from,
-  currency_to,
-  COUNT(CASE WHEN logged.revision = 1 THEN 1 END) AS added,
-  COUNT(CASE WHEN logged.revision > 1 THEN 1 END) AS revised
-FROM {{landing}}.staged_series AS series
-LEFT JOIN {RATE_LOG} AS logged USING (load_id, currency_from, currency_to)
-WHERE series.load_id = @load_id
-GROUP BY currency_from, currency_to"""
 
 
 class Inventory:
@@ -107,67 +41,78 @@ class Inventory:
     def has(self, *names: str) -> bool:
         return all(self._formats.get(name) for name in names)
 
-    def source(self) -> str | None:
-        rows = self.has(RATE_LOG) and self._reader.rows(f"SELECT source FROM {RATE_LOG} LIMIT 1")
-        return str(rows[0]["source"]) if rows else None
+    def order(self) -> Order:
+        return without_built_in(self._latest_load().get("source_order", "").split(","))
 
-    def coverage(self) -> dict[Pair, Coverage]:
-        if not self.has(RATE_LOG, COVERAGE_LOG, COVERAGE):
-            return {}
-        return {_pair(row): _coverage(row) for row in self._reader.rows(SOUND_COVERAGE)}
+    def tracked(self) -> list[str]:
+        """The pairs that were tracked at the last load."""
+        return [name for name in self._latest_load().get("tracked_pairs", "").split(",") if name]
 
-    def coverage_with_gaps(self, publisher: Publisher) -> dict[Pair, Coverage]:
-        gaps: dict[Pair, list[Window]] = defaultdict(list)
-        query = f"SELECT * FROM {SILENCES} ORDER BY first_day"
-        for row in self._reader.rows(query) if self.has(SILENCES) else ():
-            if due := publisher.open_days(_pair(row), Window(row["first_day"], row["last_day"])):
-                gaps[_pair(row)].append(Window(due[0], due[-1]))
+    def coverage(self) -> dict[Series, Coverage]:
+        rows = self._reader.rows(sql("coverage")) if self.has(*LOGS, COVERAGE) else []
+        return {_series(row): _coverage(row) for row in rows}
+
+    def coverage_with_gaps(self) -> dict[Series, Coverage]:
+        gaps: dict[Series, list[Window]] = defaultdict(list)
+        for row in self._reader.rows(sql("silences"), first=EARLIEST) if self.has(SILENCES) else ():
+            series, silence = _series(row), Window(row["first_day"], row["last_day"])
+            publisher = PUBLISHERS.get(series.source)
+            if publisher and (due := publisher.open_days(series.pair, silence)):
+                gaps[series].append(Window(due[0], due[-1]))
         return {each: replace(known, gaps=gaps[each]) for each, known in self.coverage().items()}
 
-    def holds(self) -> dict[Pair, list[Hold]]:
+    def holds(self) -> dict[Series, list[Hold]]:
         """The latest event for each day that was ever held."""
-        holds: dict[Pair, list[Hold]] = {}
-        for row in self._reader.rows(LATEST_HOLDS) if self.has(HOLD_LOG) else ():
-            holds.setdefault(_pair(row), []).append(Hold(row["date"], row["rate"], row["event"]))
+        holds: dict[Series, list[Hold]] = {}
+        for row in self._reader.rows(sql("holds")) if self.has(*LOGS) else ():
+            holds.setdefault(_series(row), []).append(Hold(row["date"], row["rate"], row["event"]))
         return holds
 
-    def guard(self, fetches: Iterable[Fetch]) -> Guard:
+    def guard(self, source: str, fetches: Iterable[Fetch]) -> Guard:
         starts = ",".join(f"{fetch.series}{fetch.window.start}" for fetch in fetches)
-        rows = self._reader.rows(BASELINES, starts=starts) if self.has(HISTORY, COVERAGE) else []
+        rows = []
+        if self.has(HISTORY, COVERAGE):
+            rows = self._reader.rows(sql("baselines"), source=source, starts=starts)
         return Guard(
             {_pair(row): (row["last_date"], row["last_rate"]) for row in rows if row["last_date"]},
-            self.holds(),
+            {each.pair: holds for each, holds in self.holds().items() if each.source == source},
             {_pair(row): row["first_rate"] for row in rows},
         )
 
-    def changes(self, batch: Batch) -> dict[Pair, Counts]:
+    def changes(self, batch: Batch) -> dict[Series, Counts]:
         """What publishing this batch did to each of its series."""
-        rows = {_pair(row): row for row in self._reader.rows(CHANGES, load_id=batch.load_id)}
+        rows = self._reader.rows(sql("changes"), load_id=batch.load_id)
+        if not rows:
+            raise LeaseError("Another run replaced this one's load. Run it again.")
+        logged = {_series(row): (row["added"], row["revised"]) for row in rows}
         counts = {}
         for each in batch.series:
-            if row := rows.get(each.series):
-                offered = each.rates.keys() | {hold.day for hold in each.holds}
-                held = sum(hold.event == "held" for hold in each.holds)
-                unchanged = len(offered) - held - row["added"] - row["revised"]
-                counts[each.series] = Counts(row["added"], row["revised"], unchanged)
+            added, revised = logged.get(each.key, (0, 0))
+            offered = len(each.rates.keys() | {hold.day for hold in each.holds})
+            held = sum(hold.event == "held" for hold in each.holds)
+            counts[each.key] = Counts(added, revised, offered - held - added - revised)
         return counts
 
-    def require_ours(self, source: str) -> None:
-        """Stop unless publishing `source` here can harm nothing that fxflow did not make."""
-        location = self._warehouse.location
-        ours = own_objects()
-        if foreign := [name for name in ours if name in self._formats and not self.has(name)]:
-            listed = ", ".join(foreign).format_map(self._warehouse.datasets)
+    def require_ours(self) -> None:
+        """Stop unless publishing here can harm nothing that fxflow did not make."""
+        taken = [name for name in own_objects() if name in self._formats and not self.has(name)]
+        if taken:
+            listed = ", ".join(taken).format_map(self._warehouse.datasets)
             raise InputError(
-                f"{location} already has {listed}, which fxflow did not make. Nothing was "
-                f"written. Rename what is there, or give fxflow {OWN_DATASETS}."
+                f"{self._warehouse.location} already has {listed}, which fxflow did not make. "
+                "Nothing was written. Rename what is there, or give fxflow datasets of its own "
+                "with FXFLOW_LANDING_DATASET and FXFLOW_COMMONS_DATASET."
             )
-        if (stored := self.source()) not in (None, source):
-            raise InputError(
-                f"{location} holds {stored} rates, and a warehouse has one source. Nothing was "
-                f"written. Set FXFLOW_SOURCE={stored}, or give {source} a second FXFLOW_HOME "
-                f"(DuckDB) or {OWN_DATASETS}, and another FXFLOW_FIRESTORE_DATABASE."
-            )
+
+    def _latest_load(self) -> Row:
+        rows = self._reader.rows(sql("latest_load")) if self.has(LOAD_LOG) else []
+        return rows[0] if rows else {}
+
+
+@contextmanager
+def inventory(warehouse: Warehouse) -> Iterator[Inventory]:
+    with warehouse.reading() as reader:
+        yield Inventory(warehouse, reader)
 
 
 def own_objects() -> list[str]:
@@ -176,30 +121,32 @@ def own_objects() -> list[str]:
 
 def routes_of(reader: Reader, pairs: Iterable[Pair]) -> Routes:
     try:
-        rows = reader.rows(ROUTES, pairs=",".join(map(str, pairs)))
+        rows = reader.rows(sql("routes"), pairs=",".join(map(str, pairs)))
     except MissingObjectError:
         rows = []
-    legs: dict[Pair, dict[int, list[Pair]]] = defaultdict(lambda: defaultdict(list))
+    legs: dict[Pair, dict[int, list[Series]]] = defaultdict(lambda: defaultdict(list))
     for row in rows:
         if row["pair"]:
-            legs[Pair.named(row["pair"])][row["preference"]].append(_pair(row))
+            legs[Pair.named(row["pair"])][row["preference"]].append(_series(row))
     return Routes(
-        rows[0]["source"] if rows else "",
-        {_pair(row): _coverage(row) for row in rows},
+        without_built_in(rows[0]["source_order"].split(",")) if rows else (),
+        {_series(row): _coverage(row) for row in rows},
         {pair: list(routes.values()) for pair, routes in legs.items()},
     )
 
 
 def _coverage(row: Row) -> Coverage:
-    window = Window(row["covered_from"], row["covered_through"])
-    extensions = row.get("extensions", 0)
-    return Coverage(window, row["first_observed"], row["last_observed"], extensions=extensions)
+    return Coverage(
+        Window(row["covered_from"], row["covered_through"]),
+        row["first_observed"],
+        row["last_observed"],
+        extensions=row.get("extensions", 0),
+        has_holes=row["has_gaps"],
+    )
 
 
-@contextmanager
-def inventory(warehouse: Warehouse) -> Iterator[Inventory]:
-    with warehouse.reading() as reader:
-        yield Inventory(warehouse, reader)
+def _series(row: Row) -> Series:
+    return Series(row["source"], _pair(row))
 
 
 def _pair(row: Row) -> Pair:

@@ -1,8 +1,13 @@
 """What fxflow needs from a warehouse."""
 
-from collections.abc import Callable
-from contextlib import AbstractContextManager
-from typing import TYPE_CHECKING, Any, Protocol
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager
+from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
+
+from fxflow.formats import require_readable
+from fxflow.fx import FORMAT_VERSION
+from fxflow.settings import Settings
 
 if TYPE_CHECKING:
     import pyarrow as pa
@@ -14,12 +19,23 @@ Row = dict[str, Any]
 Fence = Callable[[], None]
 
 
+SHEET_READERS = ("sheet_rates_history", "sheet_prev_day_rates", "sheet_current_rates", "_live")
+
+
 def unfenced() -> None:
     pass
 
 
+class Replacement(NamedTuple):
+    """Gives a table other rows and columns, atomically, and marks it with the current format."""
+
+    table: str
+    #: A query, which may read the table itself. None drops the table.
+    rows: "str | pa.Table | None"
+
+
 class Reader(Protocol):
-    def formats(self) -> dict[str, int | None]:
+    def formats(self, *, tables_only: bool = False) -> dict[str, int | None]:
         """Each object in the two datasets, such as "{commons}.currency_exchange", with the format
         version that fxflow marked it with. None means that something else made it."""
 
@@ -30,21 +46,52 @@ class Reader(Protocol):
         """The same, as an Arrow table."""
 
 
-class Warehouse(Protocol):
-    #: Where it is, for people.
-    location: str
-    #: Each dataset's name, by its role: landing or commons.
-    datasets: dict[str, str]
-    #: Web pages about what was last published, by title.
-    links: dict[str, str]
+class Warehouse(ABC):
+    def __init__(self, settings: Settings, location: str) -> None:
+        self.settings = settings
+        #: Where it is, for people.
+        self.location = location
+        #: Each dataset's name, by its role.
+        self.datasets = {"landing": settings.landing_dataset, "commons": settings.commons_dataset}
+        #: Web pages about what was last published, by title.
+        self.links: dict[str, str] = {}
 
-    def reading(self) -> AbstractContextManager[Reader]:
-        """Refuses a warehouse that is in a newer format."""
+    @contextmanager
+    def reading(self) -> Iterator[Reader]:
+        """Upgrades a warehouse that is in an older format, and refuses one in a newer."""
+        with self.reading_as_stored() as reader:
+            if not self.is_outdated(reader):
+                yield reader
+                return
+        from fxflow.fx.store.migrations import upgrade_for_a_reader
 
+        upgrade_for_a_reader(self)
+        with self.reading_as_stored() as reader:
+            yield reader
+
+    def is_outdated(self, reader: Reader) -> bool:
+        formats = reader.formats(tables_only=True)
+        require_readable(self.location, formats.values(), FORMAT_VERSION)
+        # What reads the spreadsheet is made again only by a sync that uses one.
+        return any(
+            version and version < FORMAT_VERSION and not name.endswith(SHEET_READERS)
+            for name, version in formats.items()
+        )
+
+    @abstractmethod
+    def reading_as_stored(self) -> AbstractContextManager[Reader]: ...
+
+    @abstractmethod
     def wait_until_idle(self) -> None:
         """Wait for work that an earlier, killed run left behind."""
 
+    @abstractmethod
     def publish(
-        self, batch: "Batch", *, full_refresh: bool = False, fence: Fence = unfenced
+        self,
+        batch: "Batch",
+        *,
+        full_refresh: bool = False,
+        fence: Fence = unfenced,
+        first: Sequence[Replacement] = (),
     ) -> None:
-        """Load the batch and run the models. A failed assertion publishes nothing."""
+        """Make the replacements, load the batch, and run the models."""

@@ -1,55 +1,85 @@
-"""Rates as they stood at an earlier time: the same models, run in memory over part of the log."""
+"""Rates as they stood, or by other sources: the same models, run in memory over part of the log."""
 
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager
-from datetime import datetime
+from dataclasses import dataclass
+from datetime import UTC, date, datetime
 from typing import TYPE_CHECKING
 
-from fxflow.fx.store.protocol import Reader, Warehouse
+from fxflow.days import parse_moment
+from fxflow.errors import InputError
+from fxflow.fx.order import FIXED, OVERRIDE, parse_sources
+from fxflow.fx.sql import sql
+from fxflow.fx.store.protocol import Reader, Replacement, Warehouse
 
 if TYPE_CHECKING:
-    import pyarrow as pa
-
     from fxflow.fx.sync.batch import Batch
 
-LOGS = ("{landing}.rate_log", "{landing}.coverage_log")
-# Each leg of a route has one of the pair's two currencies in it.
-KNOWN_THEN = """
-WHERE loaded_at <= @known_at
-  AND (STRPOS(@currencies, currency_from) > 0 OR STRPOS(@currencies, currency_to) > 0)"""
+ALL_TIME = datetime(9000, 1, 1, tzinfo=UTC)
+
+
+@dataclass(frozen=True)
+class Viewpoint:
+    """By default, what is known now, by the warehouse's own order of sources."""
+
+    known_at: datetime | None = None
+    sources: tuple[str, ...] = ()
+
+    @classmethod
+    def of(cls, as_known_at: str | date | None, source: str | Sequence[str] | None) -> "Viewpoint":
+        return cls(parse_moment(as_known_at), parse_sources(source or ()))
+
+    @property
+    def source_order(self) -> str:
+        """The fixed rates are law whatever the source. Overrides count only if they are named."""
+        if not self.sources:
+            return ""
+        leading = [OVERRIDE, FIXED] if OVERRIDE in self.sources else [FIXED]
+        return ",".join(dict.fromkeys([*leading, *self.sources]))
 
 
 def reading(
-    warehouse: Warehouse, known_at: datetime | None, currencies: Collection[str]
+    warehouse: Warehouse, viewpoint: Viewpoint, currencies: Collection[str], last: date = date.max
 ) -> AbstractContextManager[Reader]:
-    """A reader for rates between `currencies`, as they stand or as they stood at `known_at`."""
-    if known_at is None:
+    """A reader for rates between `currencies`, on days up to `last`."""
+    if viewpoint == Viewpoint():
         return warehouse.reading()
+    from fxflow.fx.store.inventory import Inventory
     from fxflow.fx.sync.batch import Batch
 
+    loads = {"known_at": viewpoint.known_at or ALL_TIME, "source_order": viewpoint.source_order}
+    series = loads | {"currencies": ",".join(currencies)}
     with warehouse.reading() as reader:
+        if viewpoint.sources:
+            stored = {each.source for each in Inventory(warehouse, reader).coverage()}
+            if absent := set(viewpoint.sources) - stored - {FIXED, OVERRIDE}:
+                raise InputError(_not_stored(min(absent), stored))
         logs = {
-            log: reader.arrow(
-                f"SELECT * FROM {log} {KNOWN_THEN}",
-                known_at=known_at,
-                currencies=",".join(currencies),
-            )
-            for log in LOGS
+            "load_log": reader.arrow(sql("replayed_loads"), **loads),
+            "coverage_log": reader.arrow(sql("replayed_coverage"), **series),
+            "rate_log": reader.arrow(sql("replayed_rates"), **series, last=last),
         }
-    return in_memory(Batch("", [], []), logs)
+    copies = [Replacement(f"{{landing}}.{name}", rows) for name, rows in logs.items()]
+    return in_memory(Batch("replay"), copies)
 
 
 @contextmanager
-def in_memory(batch: "Batch", logs: "Mapping[str, pa.Table]") -> Iterator[Reader]:
-    """A throwaway warehouse that starts from `logs` and publishes `batch`."""
+def in_memory(batch: "Batch", first: Sequence[Replacement] = ()) -> Iterator[Reader]:
+    """A throwaway warehouse."""
     from fxflow.db.duckdb import connect
-    from fxflow.fx.store.duckdb_session import Session
+    from fxflow.fx.store.duckdb_session import DuckDbSession
 
     with connect() as connection:
-        session = Session(connection, {"landing": "landing", "commons": "commons"})
-        session.create_datasets()
-        for log, rows in logs.items():
-            session.attach("copied", rows)
-            session.run(f"CREATE TABLE {log} AS FROM copied")
-        session.publish(batch)
+        session = DuckDbSession(connection, {"landing": "landing", "commons": "commons"})
+        session.publish(batch, first=first)
         yield session
+
+
+def _not_stored(source: str, stored: Collection[str]) -> str:
+    from fxflow.fx.publishers import PUBLISHERS
+
+    if source in PUBLISHERS:
+        return f"No {source} rates are stored. Run `fxflow sync --source {source}`."
+    return (
+        f"There is no source {source!r}. Those stored are: {', '.join(sorted(stored)) or 'none'}."
+    )

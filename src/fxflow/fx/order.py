@@ -1,0 +1,41 @@
+"""The names of sources, and their order."""
+
+import re
+from collections.abc import Sequence
+
+from fxflow.errors import InputError
+from fxflow.settings import Settings
+
+OVERRIDE = "override"
+FIXED = "fixed"
+#: These come before every order.
+BUILT_IN = (OVERRIDE, FIXED)
+MOST_SOURCES = 25
+
+Order = tuple[str, ...]
+
+
+def parse_sources(names: str | Sequence[str]) -> Order:
+    listed = names.split(",") if isinstance(names, str) else names
+    order = tuple(dict.fromkeys(name.strip().lower() for name in listed if name.strip()))
+    for name in order:
+        if not re.fullmatch(r"[a-z][a-z0-9_-]{0,31}", name):
+            raise InputError(
+                f"{name[:40]!r} cannot name a source. Use up to 32 letters, digits, - and _."
+            )
+    if len(order) > MOST_SOURCES:
+        raise InputError(f"That is {len(order)} sources, and the limit is {MOST_SOURCES}.")
+    return order
+
+
+def usual_order(settings: Settings) -> Order:
+    return ("googlefinance",) if settings.warehouse == "bigquery" else ("ecb", "bdi", "inforeuro")
+
+
+def order_for(settings: Settings, recorded: Order) -> Order:
+    """The setting's, else the one that the warehouse recorded, else the usual one."""
+    return without_built_in(parse_sources(settings.source)) or recorded or usual_order(settings)
+
+
+def without_built_in(sources: Sequence[str]) -> Order:
+    return tuple(name for name in sources if name and name not in BUILT_IN)
