@@ -1,9 +1,10 @@
 from prefect import flow
 
 from fxflow.tasks.rates import prepare_sheet
+from fxflow.tasks.runs import running
 
 
 @flow(name="ensure-sheet", flow_run_name="spreadsheet", persist_result=False)
 def ensure_sheet(run_id: str, recreate: bool) -> None:
     """Adopts, creates or repairs the spreadsheet that a source works in."""
-    prepare_sheet(run_id, recreate)
+    prepare_sheet(running(run_id), recreate=recreate)

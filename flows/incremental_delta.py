@@ -1,16 +1,13 @@
 from prefect import flow
+from prefect.utilities.annotations import quote
 
 from fxflow.flows.naming import named_after_pairs
-from fxflow.tasks.rates import RefusedError, check_replies, publish, take_snapshot
+from fxflow.tasks.rates import check_replies, take_snapshot
+from fxflow.tasks.runs import lent_wave, running
 
 
 @flow(name="incremental-delta", flow_run_name=named_after_pairs("update"), persist_result=False)
-def incremental_delta(run_id: str, pairs: list[str]) -> None:
+def incremental_delta(run_id: str, pairs: list[str], source: str) -> quote:
     """Fetches from just before the end of each pair's coverage, so that missed days heal."""
-    take_snapshot(run_id, pairs, is_delta=True)
-    try:
-        check_replies(run_id, pairs)
-    except RefusedError:
-        publish(run_id)  # The pairs that passed.
-        raise
-    publish(run_id)
+    run = running(run_id)
+    return quote(check_replies(run, take_snapshot(run, lent_wave(run_id, source)), pairs))

@@ -1,3 +1,4 @@
+from collections.abc import Iterator
 from contextlib import suppress
 from datetime import date
 from typing import Annotated
@@ -6,19 +7,21 @@ from prefect import flow
 from pydantic import Field
 
 from fxflow.days import parse_past_day
+from fxflow.errors import FxflowError, LeaseError
 from fxflow.flows.ensure_sheet import ensure_sheet
-from fxflow.flows.fan_out import backfill_in_shares
-from fxflow.flows.incremental_delta import incremental_delta
+from fxflow.flows.fan_out import fetch_waves
 from fxflow.flows.naming import named_after_pairs
-from fxflow.flows.snapshot_history import snapshot_history
 from fxflow.fx.pairs import parse_pairs
-from fxflow.fx.sources.protocol import SheetSource
+from fxflow.fx.publishers import GOOGLEFINANCE
+from fxflow.fx.sync.fetching import in_rounds, refused, waves
 from fxflow.fx.sync.outcomes import Outcome, SyncFailedError
 from fxflow.fx.sync.plan import DEFAULT_START
-from fxflow.fx.sync.run import Request
-from fxflow.tasks.rates import RefusedError, plan, publish, tidy_sheet
+from fxflow.fx.sync.planning import Plan, Receipt, still_to_fetch
+from fxflow.fx.sync.publishing import abandon, outcomes, record
+from fxflow.fx.sync.run import Request, Run
+from fxflow.tasks.rates import make_plan, publish, tidy_sheet
 from fxflow.tasks.reporting import report, with_progress
-from fxflow.tasks.runs import free_lease, leased_sync
+from fxflow.tasks.runs import free_lease, leased_run
 
 
 @flow(
@@ -34,6 +37,7 @@ def sync(
     pairs: str | list[str] | None = "",
     maxConcurrency: Annotated[int, Field(ge=1, le=32)] = 8,
     offline: bool = False,
+    source: str = "",
 ) -> list[Outcome]:
     """Brings the warehouse's exchange rates up to date.
 
@@ -46,29 +50,55 @@ def sync(
         pairs: Track these, as in USDEUR,GBPEUR, and sync only them. Empty means all tracked.
         maxConcurrency: The most backfill subflows to run at once.
         offline: Read the ECB history that is installed with fxflow, not the ECB's website.
+        source: Sync only this source, such as hmrc: all its currencies, or the pairs given. Later
+            syncs keep them current.
     """
-    start = parse_past_day(defaultStartDate, "defaultStartDate")
     request = Request(
-        parse_pairs([pairs] if isinstance(pairs, str) else pairs or []), start, fullRefresh
+        parse_pairs([pairs] if isinstance(pairs, str) else pairs or []),
+        parse_past_day(defaultStartDate, "defaultStartDate"),
+        fullRefresh,
+        offline,
+        source.strip().lower(),
     )
-    with leased_sync(request, offline=offline) as run:
-        plan(run.run_id)
-        uses_sheet = isinstance(run.source, SheetSource)
-        if uses_sheet:
-            ensure_sheet(run.run_id, recreateSpreadsheet)
-        waves = run.waves(is_delta=False)
-        # A downloaded file is already in hand: it needs no progress bar, and only one subflow.
-        for wave in with_progress(waves) if uses_sheet else waves:
-            snapshot_history(run.run_id, wave)
-            backfill_in_shares(run.run_id, wave, maxConcurrency if uses_sheet else 1)
-            publish(run.run_id)
-        for wave in run.waves(is_delta=True):
-            with suppress(RefusedError):  # The run fails below, once the others are done.
-                incremental_delta(run.run_id, wave)
-        if uses_sheet:
-            tidy_sheet(run.run_id)
-        outcomes = run.record()
-        report(run, outcomes)
-    if any(outcome.error for outcome in outcomes):
-        raise SyncFailedError(outcomes)
-    return outcomes
+    with leased_run(request) as run:
+        plan = make_plan(run)
+        receipt = Receipt(plan.coverage)
+        try:
+            for latest in _progress(run, plan, maxConcurrency, recreateSpreadsheet):
+                receipt = latest
+        except Exception as error:
+            with suppress(FxflowError):
+                cause = str(error).partition("\n")[0] or repr(error)
+                receipt = abandon(run, plan, receipt, cause)
+                report(run, outcomes(run, plan, receipt))
+            raise
+        ended = outcomes(run, plan, record(run, plan, receipt))
+        report(run, ended)
+    if any(outcome.error for outcome in ended):
+        raise SyncFailedError(ended)
+    return ended
+
+
+def _progress(run: Run, plan: Plan, most: int, recreate: bool) -> Iterator[Receipt]:
+    """Fetches and publishes until nothing is left, giving the receipt after each load."""
+    receipt, used = Receipt(plan.coverage), set[str]()
+    while due := still_to_fetch(run, plan, receipt):
+        is_alone = len(used | due.keys()) == 1
+        if GOOGLEFINANCE.name in due.keys() - used:
+            try:
+                ensure_sheet(run.run_id, recreate)
+            except FxflowError as error:
+                if is_alone or isinstance(error, LeaseError):
+                    raise
+                lost = due.pop(GOOGLEFINANCE.name)
+                failed = refused(GOOGLEFINANCE.name, lost.backfill + lost.delta, str(error))
+                yield (receipt := publish(run, plan, receipt, failed))
+        used |= due.keys()
+        planned = [wave for source in due for wave in waves(run, source, due[source])]
+        for together in with_progress(in_rounds(planned)):
+            verdicts = fetch_waves(run.run_id, together, most, is_alone=is_alone)
+            yield (receipt := publish(run, plan, receipt, verdicts))
+    if plan.is_reordered and not used:
+        yield publish(run, plan, receipt, {})
+    if GOOGLEFINANCE.name in used:
+        tidy_sheet(run)

@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from typing import TypeVar, cast
+from itertools import accumulate
+from typing import cast
 from uuid import UUID
 
 from prefect.artifacts import (
@@ -13,29 +14,32 @@ from prefect.artifacts import (
 )
 from prefect.events import emit_event
 
+from fxflow.fx.publishers import GOOGLEFINANCE, PUBLISHERS
+from fxflow.fx.sync.fetching import Wave, sheet_source
 from fxflow.fx.sync.outcomes import Outcome, SyncFailedError, total
-from fxflow.fx.sync.run import Sync
-
-T = TypeVar("T", bound=Sequence[str])
+from fxflow.fx.sync.run import Run
 
 
-def with_progress(waves: Sequence[T]) -> Iterator[T]:
-    """Yields each wave, and shows in the UI how many pairs are done."""
-    pairs, done = sum(map(len, waves)), 0
-    if pairs:
+def with_progress(rounds: Sequence[Sequence[Wave]]) -> Iterator[Sequence[Wave]]:
+    """Yields each round, and shows in the UI how much of a backfill through the sheet is done."""
+    sizes = [
+        sum(len(w.fetches) for w in each if w.source == GOOGLEFINANCE.name and not w.is_delta)
+        for each in rounds
+    ]
+    if pairs := sum(sizes):
         artifact = cast(UUID, create_progress_artifact(0, description=f"Backfill of {pairs} pairs"))
-    for wave in waves:
-        yield wave
-        done += len(wave)
-        update_progress_artifact(artifact, 100 * done / pairs)
+    for each, done in zip(rounds, accumulate(sizes), strict=True):
+        yield each
+        if pairs:
+            update_progress_artifact(artifact, 100 * done / pairs)
 
 
-def report(sync: Sync, outcomes: Sequence[Outcome]) -> None:
+def report(run: Run, outcomes: Sequence[Outcome]) -> None:
     if not outcomes:
         return
     rows = []
     for outcome in sorted(outcomes, key=lambda each: (not each.error, each.pair)):
-        status, cause = _standing(sync, outcome)
+        status, cause = _standing(run, outcome)
         counts = total([outcome])._asdict()
         covered = str(outcome.covered or "")
         rows.append(
@@ -64,14 +68,19 @@ def report(sync: Sync, outcomes: Sequence[Outcome]) -> None:
     # The UI cuts the table's last column short, so causes also go above it, as literal text.
     causes = re.sub(r"([^\w\s])", r"\\\1", str(SyncFailedError(list(outcomes)))).splitlines()
     create_table_artifact(rows, key="fxflow-pairs", description="\n\n".join([heading, *causes[:5]]))
-    for title, url in sync.links().items():
+    links = dict(run.warehouse.links)
+    if any(outcome.source == GOOGLEFINANCE.name for outcome in outcomes):
+        sheet = sheet_source(run)
+        links |= {"Spreadsheet": sheet.url} if sheet.spreadsheet_id else {}
+    for title, url in links.items():
         create_link_artifact(url, title, key=f"fxflow-{title.lower().replace(' ', '-')}")
 
 
-def _standing(sync: Sync, outcome: Outcome) -> tuple[str, str]:
+def _standing(run: Run, outcome: Outcome) -> tuple[str, str]:
     if outcome.error:
         return "failed", outcome.error
     through = outcome.covered and outcome.covered.end
-    if through and sync.source.publisher.is_stale(outcome.pair, through, sync.today):
+    publisher = PUBLISHERS.get(outcome.source)
+    if through and publisher and publisher.is_stale(outcome.pair, through, run.today):
         return "stale", f"The source gave nothing after {through}."
     return "succeeded", outcome.note

@@ -1,25 +1,41 @@
-"""Syncs in progress. Flows pass a run id, so that no client or secret becomes a parameter."""
+"""Syncs in progress.
+
+Subflows get only names and the run's id, so that no client, secret or row becomes a parameter.
+With those they find the run's clients by `running`, and their part of the work by `lent_wave`.
+"""
 
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 
 from prefect.client.schemas import FlowRun
 from prefect.runtime import flow_run
 
-from fxflow.errors import FxflowError
-from fxflow.fx.sources import source_for
 from fxflow.fx.state import documents_for
 from fxflow.fx.state.lease import Lease, free
-from fxflow.fx.sync.run import Request, Sync
+from fxflow.fx.sync.fetching import Wave
+from fxflow.fx.sync.run import Request, Run
 from fxflow.tasks.disk import require_lasting_disk
-from fxflow.tasks.reporting import report
 from fxflow.tasks.settings import flow_settings, run_settings
 
-_running: dict[str, Sync] = {}
+_runs: dict[str, Run] = {}
+_waves: dict[tuple[str, str], Wave] = {}
 
 
-def running(run_id: str) -> Sync:
-    return _running[run_id]
+def running(run_id: str) -> Run:
+    return _runs[run_id]
+
+
+def lent_wave(run_id: str, source: str) -> Wave:
+    return _waves[run_id, source]
+
+
+@contextmanager
+def lending(run_id: str, wave: Wave) -> Iterator[None]:
+    _waves[run_id, wave.source] = wave
+    try:
+        yield
+    finally:
+        del _waves[run_id, wave.source]
 
 
 def free_lease(flow: object, flow_run: FlowRun, state: object) -> None:
@@ -29,19 +45,13 @@ def free_lease(flow: object, flow_run: FlowRun, state: object) -> None:
 
 
 @contextmanager
-def leased_sync(request: Request, *, offline: bool) -> Iterator[Sync]:
+def leased_run(request: Request) -> Iterator[Run]:
     settings = run_settings()
     if settings.warehouse == "duckdb":
         require_lasting_disk(settings)
-    source, documents = source_for(settings, offline=offline), documents_for(settings)
-    with Lease(documents, settings.lease_wait, flow_run.id) as lease:
-        sync = Sync(flow_run.id, settings, request, source, documents, lease)
-        _running[sync.run_id] = sync
+    with Lease(documents_for(settings), settings.lease_wait, flow_run.id) as lease:
+        run = _runs[flow_run.id] = Run.under(lease, settings, request, flow_run.id)
         try:
-            yield sync
-        except Exception as error:
-            with suppress(FxflowError):
-                report(sync, sync.abandon(str(error).partition("\n")[0] or repr(error)))
-            raise
+            yield run
         finally:
-            del _running[sync.run_id]
+            del _runs[run.run_id]

@@ -41,7 +41,7 @@ class Lease:
         run_id: str = "",
         lifetime: float = LIFETIME_SECONDS,
     ) -> None:
-        self._documents = documents
+        self.documents = documents
         self._wait = wait
         self._run_id = run_id
         self._lifetime = lifetime
@@ -58,7 +58,7 @@ class Lease:
                     "Waiting for another sync of this warehouse to end"
                 ),
                 reraise=True,
-            )(self._documents.transact, [LEASE, CONFIGURATION], self._take)
+            )(self.documents.transact, [LEASE, CONFIGURATION], self._take)
         except StateError:
             _abandoned.add(self._token)
             raise
@@ -84,7 +84,7 @@ class Lease:
                 )
             return decide(found)
 
-        self._documents.transact([LEASE, *paths], fenced)
+        self.documents.transact([LEASE, *paths], fenced)
 
     def renew(self) -> None:
         self.transact([], lambda _: {LEASE: {"expires_at": time.time() + self._lifetime}})

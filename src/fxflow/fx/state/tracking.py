@@ -8,7 +8,9 @@ from datetime import UTC, date, datetime
 from fxflow.addresses import masked
 from fxflow.days import parse_past_day
 from fxflow.errors import InputError
+from fxflow.formats import KEY
 from fxflow.fx.pairs import Pair, parse_pair
+from fxflow.fx.serving import FIRST_ONLY, IN_ORDER
 from fxflow.fx.state.protocol import (
     CONFIGURATION,
     PAIRS,
@@ -45,6 +47,10 @@ class Tracked:
     def error(self) -> str:
         return masked(str(self.fields.get("error") or ""))
 
+    @property
+    def sources(self) -> Sequence[str]:
+        return list(self.fields.get("sources") or [IN_ORDER])
+
     def was_finished_by(self, run_id: str) -> bool:
         return self.status == "SUCCEEDED" and run_id in self.fields.get("finished_by", ())
 
@@ -73,21 +79,30 @@ class Tracking:
             tracked.setdefault(pair, first).paths.append(f"{PAIRS}/{name}")
         return dict(sorted(tracked.items()))
 
-    def add(self, pairs: Sequence[Pair], start: date | None = None) -> None:
+    def add(self, pairs: Sequence[Pair], start: date | None = None, source: str = IN_ORDER) -> None:
         tracked = self.pairs()
         if (count := len({*tracked, *pairs})) > MOST_PAIRS:
             raise InputError(
                 f"That would track {count:,} pairs, and the limit is {MOST_PAIRS:,}. Track each "
                 "currency against one other: fxflow derives the crosses."
             )
-        fields = {"startDate": start.isoformat()} if start else {}
-        writes = {
-            tracked[pair].paths[0] if pair in tracked else f"{PAIRS}/{pair}": fields
-            for pair in pairs
-            if start or pair not in tracked
-        }
+        writes: dict[str, Document] = {}
+        for pair in pairs:
+            fields: Document = {"startDate": start.isoformat()} if start else {}
+            before = tracked[pair].sources if pair in tracked else []
+            if source not in before and (before or source != IN_ORDER):
+                kept = [each for each in before if (each, source) != (FIRST_ONLY, IN_ORDER)]
+                fields["sources"] = [*kept, source]
+            if fields or pair not in tracked:
+                writes[tracked[pair].paths[0] if pair in tracked else f"{PAIRS}/{pair}"] = fields
         if writes:
-            self._documents.transact([], lambda _: {**writes, **STAMP})
+            # State in an older format keeps its mark until it is upgraded.
+            self._documents.transact(
+                [CONFIGURATION],
+                lambda found: (
+                    writes if KEY in found.get(CONFIGURATION, {}) else {**writes, **STAMP}
+                ),
+            )
 
     def remove(self, pairs: Sequence[Pair]) -> None:
         tracked = self.pairs()
@@ -100,17 +115,19 @@ class Tracking:
         self._documents.transact([], lambda _: dict.fromkeys(paths))
 
 
-def recording(errors: Mapping[str, str], run_id: str) -> Decide:
-    """Writes each path's result, where "" is success."""
+def recording(errors: Mapping[str, str | None], run_id: str) -> Decide:
+    """Writes each path's result, where "" is success. None stops tracking the pair."""
     now = datetime.now(UTC).isoformat(timespec="seconds")
 
-    def success(before: Document) -> Document:
+    def result(before: Document, error: str | None) -> Document | None:
+        if error != "":
+            return None if error is None else {"status": "FAILED", "error": error}
         runs = [run_id, *before.get("finished_by", ())][:RUNS_REMEMBERED]
         return {"status": "SUCCEEDED", "error": "", "synced_at": now, "finished_by": runs}
 
     def decide(found: Mapping[str, Document]) -> Writes:
         return {
-            path: {"status": "FAILED", "error": error} if error else success(found[path])
+            path: result(found[path], error)
             for path, error in errors.items()
             if path in found  # A pair that was removed during the run stays removed.
         } | dict(STAMP)

@@ -4,35 +4,29 @@ from datetime import date
 from decimal import Decimal
 
 from fxflow.errors import InputError
-from fxflow.fx.pairs import Pair
-from fxflow.fx.state import documents_for
-from fxflow.fx.state.lease import Lease
-from fxflow.fx.state.tracking import Tracking
-from fxflow.fx.store import warehouse_for
+from fxflow.fx.pairs import Pair, Series
+from fxflow.fx.publishers import GOOGLEFINANCE
 from fxflow.fx.store.inventory import inventory
+from fxflow.fx.store.writing import leased, publish_batch
 from fxflow.fx.sync.batch import Batch
 from fxflow.fx.sync.replies import Checked, Hold
 from fxflow.settings import Settings
 
 
 def accept(settings: Settings, pair: Pair, day: date | None) -> list[Hold]:
-    warehouse, documents = warehouse_for(settings), documents_for(settings)
-    with Lease(documents, settings.lease_wait) as lease:
-        warehouse.wait_until_idle()
+    series = Series(GOOGLEFINANCE.name, pair)
+    with leased(settings) as (warehouse, lease):
         with inventory(warehouse) as stored:
-            source, coverage = stored.source() or settings.source, stored.coverage()
-            stored.require_ours(source)
+            coverage = stored.coverage()
             accepted = [
                 hold._replace(event="accepted")
-                for hold in stored.holds().get(pair, ())
+                for hold in stored.holds().get(series, ())
                 if hold.event == "held" and day in (None, hold.day)
             ]
-        if not accepted or pair not in coverage:
+        if not accepted or series not in coverage:
             when = f" on {day}" if day else ""
             raise InputError(f"No {pair} value is held{when}. `fxflow check` lists those that are.")
-        covered = coverage[pair].window
-        series = Checked(pair, str(pair), covered, {}, Decimal(0), covered, None, accepted)
-        warehouse.publish(
-            Batch(source, [series], list(Tracking(documents).pairs())), fence=lease.renew
-        )
+        covered = coverage[series].window
+        checked = Checked(*series, str(series), covered, {}, Decimal(0), covered, None, accepted)
+        publish_batch(warehouse, lease, Batch("accept", [checked]))
     return accepted

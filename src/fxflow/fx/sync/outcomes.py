@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from fxflow.days import Window
 from fxflow.errors import FxflowError
-from fxflow.fx.pairs import Pair
+from fxflow.fx.pairs import Pair, Series
 from fxflow.listing import summary
 
 
@@ -21,9 +21,13 @@ class Outcome:
     pair: Pair
     covered: Window | None
     #: By stored series. Crosses share series, so add these up with `total`.
-    counts: Mapping[Pair, Counts]
+    counts: Mapping[Series, Counts]
     error: str = ""
     note: str = ""
+    #: The last of those that it is fetched from.
+    source: str = ""
+    #: Whether no source has the pair.
+    is_unknown: bool = False
 
     def row(self) -> dict[str, object]:
         return {

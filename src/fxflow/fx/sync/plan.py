@@ -7,16 +7,14 @@ from datetime import date, timedelta
 from fxflow.days import DAY, Window
 from fxflow.fx.coverage import Coverage
 from fxflow.fx.pairs import Pair
-from fxflow.fx.publishers import Publisher
+from fxflow.fx.publishers import ECB, Publisher
 
 DEFAULT_START = date(2015, 1, 1)
 # A start date on a closed day takes the rate before it.
 LEAD_IN = timedelta(days=7)
-# Fetching recent days again is what lets corrections land.
-OVERLAP = timedelta(days=7)
 # After a longer pause, catching up needs a backfill's batching and the ECB's full file.
 LONGEST_DELTA_DAYS = 80
-# An official source that is silent for longer has suspended the currency, as the ECB did ISK.
+# When the ECB is silent for longer, it has suspended the currency, as it did ISK.
 LONGEST_GAP_DAYS = 366
 # Google's history has lasting holes, and fetching all of it daily invites throttling.
 SYNCS_BETWEEN_OLD_GAPS = 7
@@ -32,37 +30,37 @@ class Fetch:
 
 
 @dataclass(frozen=True)
-class Plan:
+class Windows:
     """Each series is fetched once, in one phase or the other."""
 
     backfill: list[Fetch]
     delta: list[Fetch]
 
 
-def plan(
+def windows(
     starts: Mapping[Pair, date],
     coverage: Mapping[Pair, Coverage],
     publisher: Publisher,
     today: date,
     *,
     full_refresh: bool = False,
-) -> Plan:
+) -> Windows:
     needed_from: dict[Pair, date] = {}
     for pair, start in starts.items():
         for series in publisher.series(pair):
             needed_from[series] = min(start, needed_from.get(series, start))
 
     end = today - publisher.delay
-    result = Plan([], [])
+    result = Windows([], [])
     for series, start in sorted(needed_from.items()):
-        start = max(start - LEAD_IN, publisher.first_day)
+        start = min(max(start - LEAD_IN, publisher.first_day), end)
         known = coverage.get(series)
-        if known is None or full_refresh or start < known.window.start:
+        if known is None or known.is_placeholder or full_refresh or start < known.window.start:
             start = min(start, known.window.start) if known else start
             phase = result.backfill
         else:
-            start = max(min(known.window.end, end) - OVERLAP, known.window.start)
-            is_near = Window(start, end).days <= LONGEST_DELTA_DAYS
+            start = max(min(known.window.end, end) - publisher.lookback, known.window.start)
+            is_near = (end - known.window.end + LEAD_IN).days < LONGEST_DELTA_DAYS
             phase = result.delta if is_near else result.backfill
             start = min([start, *(gap.start for gap in _worth_asking(known, publisher, end))])
         first_stored = _first_stored(series, known, publisher, start) if known else None
@@ -71,9 +69,9 @@ def plan(
 
 
 def _worth_asking(known: Coverage, publisher: Publisher, end: date) -> list[Window]:
-    if publisher.is_official:
+    if publisher is ECB:  # Its whole history is one small file.
         return [gap for gap in known.gaps if gap.days <= LONGEST_GAP_DAYS]
-    is_due = known.extensions % SYNCS_BETWEEN_OLD_GAPS == 1
+    is_due = not publisher.is_official and known.extensions % SYNCS_BETWEEN_OLD_GAPS == 1
     return [gap for gap in known.gaps if is_due or (end - gap.start).days <= LONGEST_DELTA_DAYS]
 
 

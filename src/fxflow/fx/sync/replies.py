@@ -2,17 +2,19 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from datetime import date
+from datetime import date, timedelta
 from decimal import Decimal, localcontext
 from typing import Literal, NamedTuple
 
 from fxflow.days import Window
-from fxflow.fx.pairs import Pair
+from fxflow.fx.pairs import Pair, Series
+from fxflow.fx.publishers import Publisher
 from fxflow.fx.sync.plan import Fetch
 
 Observation = tuple[date, Decimal]
 
 PLACES = 18
+FURTHEST_AHEAD = timedelta(days=100)
 ZERO = Decimal(0)
 HIGHEST_RATE = Decimal(10) ** 12
 
@@ -48,6 +50,7 @@ class Hold(NamedTuple):
 
 @dataclass(frozen=True)
 class Checked:
+    source: str
     series: Pair
     block: str
     asked: Window
@@ -60,17 +63,28 @@ class Checked:
     holds: Sequence[Hold] = ()
     #: Whether these rates may replace stored ones, and not only fill in missing days.
     may_revise: bool = True
+    #: The last good day of each rate that is set for a period.
+    good_through: Mapping[date, date] = field(default_factory=dict)
+    #: Whether the source has nothing from before `covered`.
+    is_from_start: bool = False
+
+    @property
+    def key(self) -> Series:
+        return Series(self.source, self.series)
 
 
-def check(fetch: Fetch, reply: Reply, today: date) -> Checked | Refusal:
+def check(publisher: Publisher, fetch: Fetch, reply: Reply, today: date) -> Checked | Refusal:
     rates: dict[date, Decimal] = {}
     start, end = fetch.window.start, fetch.window.end
     if fetch.known:  # Whatever else the reply says about stored days is compared too.
         start = min(start, fetch.known.window.start)
+    latest = today + FURTHEST_AHEAD if publisher.is_ahead else today
+    if publisher.is_ahead and reply.answered:
+        end = max(end, reply.answered.end)
     for day, rate in reply.observations:
-        if day > today:
+        if day > latest:
             return damaged(f"a rate dated {day}, which is in the future")
-        if not start <= day <= end:
+        if day > end or reply.good_through.get(day, day) < start:
             continue
         if not (rate.is_finite() and ZERO < rate < HIGHEST_RATE):
             return damaged(f"{rate} for {day}, which cannot be a rate")
@@ -93,7 +107,17 @@ def check(fetch: Fetch, reply: Reply, today: date) -> Checked | Refusal:
     asked = Window(min(first, fetch.window.start), end)
     may_revise = reply.is_fresh and not _is_older_or_cut_off(fetch, reply, first)
     return Checked(
-        fetch.series, reply.block, asked, rates, rate_sum, covered, reply.quote, (), may_revise
+        publisher.name,
+        fetch.series,
+        reply.block,
+        asked,
+        rates,
+        rate_sum,
+        covered,
+        reply.quote,
+        may_revise=may_revise,
+        good_through=reply.good_through,
+        is_from_start=bool(covered and covered.start <= publisher.first_day),
     )
 
 
