@@ -98,6 +98,7 @@ def market(monkeypatch):
 def ecb(market, monkeypatch):
     with Ecb(market) as server:
         monkeypatch.setenv("FXFLOW_ECB_URL", server.url)
+        monkeypatch.setenv("FXFLOW_SOURCE", os.environ.get("FXFLOW_SOURCE", "ecb"))
         yield server
 
 

@@ -6,12 +6,13 @@ from decimal import Decimal
 from types import SimpleNamespace
 from uuid import uuid4
 
+import pyarrow.parquet as pq
 import pytest
 from google.api_core.exceptions import BadRequest, Forbidden, NotFound
 from google.cloud import bigquery, dataform_v1
 from google.oauth2.credentials import Credentials
 
-from fxflow.fx.sync.batch import COLUMNS
+from fxflow.gcp.bigquery import _schema
 from scripts.dataform_cli import PROJECT
 from tests.fx.batches import batch, series
 from tests.standins.bigquery import BigQuery
@@ -51,12 +52,14 @@ def rows(client, sql):
 
 
 def load(client, loaded):
-    for name, text in loaded.csv_tables().items():
-        schema = [bigquery.SchemaField(*column) for column in COLUMNS[name].items()]
+    for name, table in loaded.tables().items():
+        pq.write_table(table, file := io.BytesIO())
         config = bigquery.LoadJobConfig(
-            schema=schema, write_disposition="WRITE_TRUNCATE", skip_leading_rows=1
+            schema=_schema(table.schema),
+            source_format="PARQUET",
+            write_disposition="WRITE_TRUNCATE",
         )
-        client.load_table_from_file(io.BytesIO(text), f"landing.{name}", job_config=config).result()
+        client.load_table_from_file(file, f"landing.{name}", True, job_config=config).result()
 
 
 def compile_models(api, project):
@@ -69,10 +72,15 @@ def compile_models(api, project):
         path = file.relative_to(PROJECT).as_posix()
         api.write_file({"workspace": workspace, "path": path, "contents": file.read_bytes()})
     api.install_npm_packages({"workspace": workspace})
-    request = {"workspace": workspace, "code_compilation_config": {"default_database": project}}
-    compiled = api.create_compilation_result(parent=repository, compilation_result=request)
-    assert not compiled.compilation_errors
-    return repository, compiled.name
+
+    def compiled_for(loaded):
+        config = {"default_database": project, "vars": {"loadId": loaded.load_id}}
+        request = {"workspace": workspace, "code_compilation_config": config}
+        compiled = api.create_compilation_result(parent=repository, compilation_result=request)
+        assert not compiled.compilation_errors
+        return repository, compiled.name
+
+    return compiled_for
 
 
 def failures(api, repository, compiled, **config):
@@ -90,16 +98,17 @@ def test_the_models_run_and_are_exact(front, client):
         api = dataform_v1.DataformClient(
             credentials=credentials(), transport="rest", client_options=options
         )
-        models = compile_models(api, client.project)
-        load(client, batch(series("EURINR", {"03-01": "90"}), series("EURGBP", {"03-01": "0.85"})))
-        assert failures(api, *models) == {}
-        load(client, batch(series("EURINR", {"03-01": "91.2345"})))
-        assert failures(api, *models) == {}
-        assert failures(api, *models, fully_refresh_incremental_tables_enabled=True) == {}
+        compiled_for = compile_models(api, client.project)
+        first = batch(series("EURINR", {"03-01": "90"}), series("EURGBP", {"03-01": "0.85"}))
+        for loaded, anew in [(first, False), (batch(series("EURINR", {"03-01": "91.2345"})), True)]:
+            load(client, loaded)
+            models = compiled_for(loaded)
+            assert failures(api, *models, fully_refresh_incremental_tables_enabled=anew) == {}
         rows(client, "DELETE FROM landing.fetched_rates WHERE TRUE")
         assert list(failures(api, *models)) == ["assert_staged_as_checked"]
 
     daily = "SELECT rate FROM commons.currency_exchange_daily WHERE currency_from = 'GBP'"
+    daily += " AND currency_to IN ('EUR', 'INR')"
     expected = [(Decimal("1.17647058824"),), (Decimal("107.334705882"),)]
     assert rows(client, f"{daily} ORDER BY currency_to") == expected
     assert rows(

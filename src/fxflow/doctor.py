@@ -1,6 +1,7 @@
 """Checks a set-up by using each part of it, on scratch objects where it has to write."""
 
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
@@ -9,6 +10,7 @@ from fxflow.days import DAY, Window
 from fxflow.db import database_for
 from fxflow.db.postgres import postgres_for
 from fxflow.errors import FxflowError, StateError, WarehouseError
+from fxflow.fx.order import Order, order_for
 from fxflow.fx.pairs import Pair
 from fxflow.fx.sources import source_for
 from fxflow.fx.state import documents_for
@@ -56,7 +58,8 @@ def examine(settings: Settings, *, as_reader: bool = False) -> Iterator[Finding]
 
 def _checks(settings: Settings, *, as_reader: bool) -> Iterator[Check]:
     is_cloud = settings.warehouse == "bigquery"
-    uses_sheet = settings.source == "googlefinance" and not as_reader
+    order = _order(settings)
+    uses_sheet = "googlefinance" in order and not as_reader
     cloud = ("credentials",) if is_cloud else ()
     if is_cloud or uses_sheet:
         from fxflow.gcp import probes
@@ -81,7 +84,7 @@ def _checks(settings: Settings, *, as_reader: bool) -> Iterator[Check]:
         yield Check("Sheets", lambda: probes.sheets(settings, sign_in(settings)), ("scopes",))
         yield Check("spreadsheet", lambda: _sheet(settings).access(), ("Drive", "Sheets"))
         yield Check("history", lambda: _sheet(settings).history(), ("spreadsheet",))
-    else:
+    if "ecb" in order:
         yield Check("ECB", lambda: _ecb(settings))
     if is_cloud:
         needs = ("act-as", "spreadsheet")
@@ -90,6 +93,15 @@ def _checks(settings: Settings, *, as_reader: bool) -> Iterator[Check]:
         yield Check("PostgreSQL", lambda: _postgres(settings))
     if settings.snowflake_json:
         yield Check("Snowflake", lambda: _snowflake(settings))
+
+
+def _order(settings: Settings) -> Order:
+    recorded: Order = ()
+    # If the warehouse cannot be read, its own check says why.
+    if not settings.source:
+        with suppress(FxflowError), inventory(warehouse_for(settings)) as held:
+            recorded = held.order()
+    return order_for(settings, recorded)
 
 
 def _readable_state(settings: Settings) -> str:
@@ -112,13 +124,13 @@ def _warehouse(settings: Settings) -> str:
     with warehouse.reading() as reader:
         reader.rows("SELECT 1 AS one")
     with inventory(warehouse) as held:
-        held.require_ours(settings.source)
+        held.require_ours()
         return f"{warehouse.location}; series stored: {len(held.coverage())}"
 
 
 def _ecb(settings: Settings) -> str:
     week = Fetch(Pair("EUR", "USD"), Window(days.today() - 7 * DAY, days.today()))
-    source_for(settings).snapshot([week], is_delta=True)
+    source_for(settings, "ecb").snapshot([week], is_delta=True)
     return f"{settings.ecb_url} serves rates"
 
 

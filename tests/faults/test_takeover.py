@@ -4,12 +4,19 @@ import threading
 
 from fxflow.fx.state.lease import Lease
 from fxflow.fx.state.protocol import LEASE
-from fxflow.fx.sync.run import Sync
+from fxflow.fx.sync import fetching, planning, publishing
 from tests.faults.sample import scenarios
 from tests.faults.scenarios import SCENARIOS
 
 SYNCS = [name for name in SCENARIOS if name.startswith(("sync", "daily"))]
-STEPS = ["plan", "snapshot", "check", "publish", "record"]
+# Something that each phase calls, with the run as its first argument.
+STEPS = {
+    "plan": (planning, "_choose"),
+    "check": (fetching, "judge"),
+    "publish": (publishing, "_load"),
+    "record": (publishing, "record"),
+}
+SHEET_STEPS = {"ensure_sheet": (fetching, "_quoted_pairs")}
 
 
 @scenarios(SYNCS, {"sync-ecb-duckdb": 1})
@@ -17,12 +24,12 @@ def test_a_run_that_lost_its_lease_stops_and_harms_nothing(
     scenario, quick, fresh, clean, try_cases
 ):
     def attempt(step):
-        method, successors, stall = getattr(Sync, step), [], threading.Lock()
+        method, successors, stall = getattr(*(STEPS | SHEET_STEPS)[step]), [], threading.Lock()
 
         def stalled(run, *arguments, **options):
             with stall:  # Subflows reach a step side by side.
                 if not successors:
-                    run._documents.transact([], lambda _: {LEASE: {"expires_at": 0}})
+                    run.documents.transact([], lambda _: {LEASE: {"expires_at": 0}})
                     with world.process() as other:
                         successors.append((other.communicate(timeout=200)[1], other.returncode))
             return method(run, *arguments, **options)
@@ -30,7 +37,7 @@ def test_a_run_that_lost_its_lease_stops_and_harms_nothing(
         with fresh() as world:
             world.use({"FXFLOW_LEASE_WAIT": "0"})
             world.patch.setattr(Lease, "_keep_renewing", lambda _: None)
-            world.patch.setattr(Sync, step, stalled)
+            world.patch.setattr(*(STEPS | SHEET_STEPS)[step], stalled)
             result = world.run()
             ((errors, code),) = successors
             assert code == 0, errors
@@ -39,4 +46,4 @@ def test_a_run_that_lost_its_lease_stops_and_harms_nothing(
             assert {row["status"] for row in world.user.json("status").rows} == {"current"}
             assert world.tables_after_rerun() == clean.tables
 
-    try_cases(attempt, STEPS + (["ensure_sheet"] if "sheets" in scenario else []), quick)
+    try_cases(attempt, [*STEPS, *(SHEET_STEPS if "sheets" in scenario else ())], quick)

@@ -14,13 +14,15 @@ def day(text):
     return date.fromisoformat(text if len(text) == 10 else f"2024-{text}")
 
 
-def series(name, rates, through=None, quote=None):
+def series(name, rates, through=None, quote=None, source="ecb", **more):
     rates = {day(when): Decimal(rate) for when, rate in rates.items()}
     window = Window(min(rates), day(through) if through else max(rates))
     quote = quote and (day(quote[0]), Decimal(quote[1]))
-    return Checked(Pair.named(name), name, window, rates, sum(rates.values()), window, quote)
+    total, block = sum(rates.values()), f"{source} {name}"
+    return Checked(source, Pair.named(name), block, window, rates, total, window, quote, **more)
 
 
-def batch(*checked, tracked=(), source="ecb", **options):
+def batch(*checked, tracked=(), order=None, **options):
     pairs = [each.series for each in checked] + [Pair.named(name) for name in tracked]
-    return Batch(source, checked, pairs, **options)
+    order = order or tuple(dict.fromkeys(each.source for each in checked))
+    return Batch("sync", checked, order, pairs, **options)

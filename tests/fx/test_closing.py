@@ -1,6 +1,6 @@
 """Period rates, figures as they stood, checks and the Python API."""
 
-from datetime import UTC, date, datetime
+from datetime import UTC, date, datetime, timedelta, timezone
 from decimal import ROUND_HALF_UP, Context, Decimal
 from fractions import Fraction
 
@@ -51,11 +51,12 @@ def test_weekends_fiscal_years_and_earlier_figures(user, either_warehouse, marke
         series("BTCUSD", weekend),
         series("EURUSD", {"03-01": "0.80"}),
     ]
-    warehouse.publish(batch(*morning, loaded_at=datetime(2024, 4, 2, 9, tzinfo=UTC)))
+    made = batch(*morning)
+    before = datetime.now(UTC)
+    warehouse.publish(made)
+    between = datetime.now(UTC)
     later = series("EURUSD", {"03-01": "0.82", "03-04": "0.9"})
-    warehouse.publish(
-        batch(later, loaded_at=datetime(2024, 4, 2, 11, tzinfo=UTC)), full_refresh=True
-    )
+    warehouse.publish(batch(later), full_refresh=True)
 
     fields = ("period", "average", "closing", "observations", "complete")
     assert table(user.json("periods USDJPY --by quarter"), *fields) == [
@@ -79,18 +80,20 @@ def test_weekends_fiscal_years_and_earlier_figures(user, either_warehouse, marke
         ("FY2025-Q1",),
     ]
 
-    then = "--as-known-at 2024-04-02T12:00+02:00"
+    then = f"--as-known-at {between.astimezone(timezone(timedelta(hours=2))).isoformat()}"
     assert table(user.json("rate EUR USD --date 2024-03-01"), "rate") == [("0.82",)]
     assert table(user.json(f"rate USD EUR {then}"), "rate", "rate_date") == [("1.25", "2024-03-01")]
     assert table(user.json(f"periods EURUSD {then}"), "average") == [("0.8",)]
     assert "was known at" in user.run(f"rate EUR USD --date 2024-03-04 {then}", code=1).err
-    assert "was known at" in user.run("rates EURUSD --as-known-at 2024-04-01", code=1).err
-    assert table(
-        user.json("rates USDEUR --revisions"), "event", "rate", "previous_rate", "loaded_at"
-    ) == [
-        ("published", "0.8", "None", "2024-04-02 09:00:00+00:00"),
-        ("revised", "0.82", "0.8", "2024-04-02 11:00:00+00:00"),
+    # The batch had been made by then, but nobody could see it.
+    assert "was known at" in user.run("rates EURUSD --as-known-at", before, code=1).err
+    revisions = user.json("rates USDEUR --revisions")
+    assert table(revisions, "event", "rate", "previous_rate") == [
+        ("published", "0.8", "None"),
+        ("revised", "0.82", "0.8"),
     ]
+    first, second = (datetime.fromisoformat(row["loaded_at"]) for row in revisions.rows)
+    assert before < first < between < second
 
 
 def test_the_api_gives_decimals_and_arrow_tables(user, ecb):

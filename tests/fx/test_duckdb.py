@@ -5,7 +5,7 @@ from contextlib import contextmanager
 import duckdb
 import pytest
 
-from scripts.generate_models import TARGET, generate
+from scripts.generate_models import FOLDER, generate
 
 
 @contextmanager
@@ -24,7 +24,8 @@ def edit(home, sql):
 
 
 def test_the_generated_models_are_current():
-    assert TARGET.read_text() == generate(), "Run `uv run python -m scripts.generate_models`."
+    files = {path.name: path.read_text() for path in FOLDER.glob("*.[st][qx][lt]")}
+    assert files == generate(), "Run `uv run python -m scripts.generate_models`."
 
 
 def test_a_file_in_use_is_waited_for_and_then_named(user, ecb, home, monkeypatch):

@@ -16,7 +16,7 @@ from fxflow.fx.store.models import models
 def ratio():
     (macro,) = (model for model in models() if model.name.endswith("udf_exact_ratio"))
     connection = duckdb.connect(config={"autoinstall_known_extensions": False})
-    connection.execute(macro.create.replace("{commons}.", ""))
+    connection.execute(macro.statements["create"].replace("{commons}.", ""))
     call = f"SELECT udf_exact_ratio({'?::DECIMAL(38, 18), ' * 5} ?::BIGINT)"
     return lambda *values: connection.execute(call, list(map(str, values))).fetchone()[0]
 

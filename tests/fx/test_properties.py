@@ -6,12 +6,14 @@ from itertools import accumulate
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from fxflow.fx.pairs import Pair, parse_pairs
-from fxflow.fx.sources import source_for
+from fxflow.fx.pairs import parse_pairs
 from fxflow.fx.state import documents_for
 from fxflow.fx.state.lease import Lease
 from fxflow.fx.store import replay
-from fxflow.fx.sync.run import Request, Sync
+from fxflow.fx.sync.fetching import judge, waves, with_snapshot
+from fxflow.fx.sync.planning import Receipt, make_plan, still_to_fetch
+from fxflow.fx.sync.publishing import publish
+from fxflow.fx.sync.run import Request, Run
 from fxflow.settings import Settings
 from tests.fx.batches import batch, series
 from tests.user import published
@@ -21,20 +23,17 @@ START = date(2023, 12, 20)
 
 def sync_without_prefect(home, run_id):
     chosen = Settings(home=home)
-    documents, request = (
-        documents_for(chosen),
-        Request(parse_pairs(["USDJPY,EURHRK"]), date(2022, 12, 1)),
-    )
-    with Lease(documents, wait=0) as lease:
-        sync = Sync(run_id, chosen, request, source_for(chosen), documents, lease)
-        sync.plan()
-        for is_delta in (False, True):
-            for wave in sync.waves(is_delta=is_delta):
-                pairs = list(map(Pair.named, wave))
-                sync.snapshot(pairs, is_delta=is_delta)
-                assert sync.check(pairs) == {}
-                sync.publish()
-    return sync.warehouse
+    request = Request(parse_pairs(["USDJPY,EURHRK"]), date(2022, 12, 1))
+    with Lease(documents_for(chosen), wait=0) as lease:
+        run = Run.under(lease, chosen, request, run_id)
+        plan = make_plan(run)
+        receipt = Receipt(plan.coverage)
+        for source, due in still_to_fetch(run, plan, receipt).items():
+            for wave in waves(run, source, due):
+                verdicts = judge(run, with_snapshot(run, wave), list(wave.fetches), {})
+                receipt = publish(run, plan, receipt, verdicts)
+    assert receipt.refused == {}
+    return run.warehouse
 
 
 @settings(max_examples=6, suppress_health_check=[HealthCheck.function_scoped_fixture])
@@ -58,7 +57,7 @@ def test_a_day_takes_the_last_shared_rate_and_never_a_later_one(usd, jpy, after)
         return series(name, rates, through=str(START + timedelta(max(numbers) + after)))
 
     with replay.in_memory(
-        batch(leg("EURUSD", usd, 1), leg("EURJPY", jpy, 100), tracked=["USDJPY"]), {}
+        batch(leg("EURUSD", usd, 1), leg("EURJPY", jpy, 100), tracked=["USDJPY"])
     ) as reader:
         found = reader.rows("SELECT * FROM {commons}.currency_exchange WHERE currency_from = 'USD'")
     expected = {

@@ -6,6 +6,7 @@ import pytest
 from fxflow.days import Window
 from fxflow.fx.coverage import Coverage
 from fxflow.fx.pairs import Pair
+from fxflow.fx.publishers import ECB
 from fxflow.fx.sync.plan import Fetch
 from fxflow.fx.sync.replies import Reply, check
 
@@ -18,7 +19,7 @@ def judged(rows, answered=(4, 15), known=None):
     known = known and Coverage(Window(*map(march, known)))
     fetch = Fetch(Pair("EUR", "USD"), Window(march(4), march(15)), known)
     observations = [(march(day), Decimal(rate)) for day, rate in rows]
-    return check(fetch, Reply("b", observations, Window(*map(march, answered))), march(15))
+    return check(ECB, fetch, Reply("b", observations, Window(*map(march, answered))), march(15))
 
 
 @pytest.mark.parametrize(

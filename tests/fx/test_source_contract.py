@@ -18,7 +18,9 @@ FEBRUARY = Window(date(2024, 2, 1), date(2024, 2, 29))
 @pytest.fixture(params=["ecb", "ecb offline", "googlefinance"])
 def source(request):
     request.getfixturevalue("google" if request.param == "googlefinance" else "ecb")
-    source = source_for(Settings(), offline=request.param == "ecb offline")
+    source = source_for(
+        Settings(), request.param.split()[0], offline=request.param == "ecb offline"
+    )
     if isinstance(source, SheetSource):
         source.ensure_sheet(Claim("owner", None), [EURUSD, EURINR, EURAED], recreate=False)
     return source
@@ -28,7 +30,9 @@ def answers(source, *series):
     fetches = {each: Fetch(each, FEBRUARY) for each in series}
     (wave,) = source.waves(list(fetches.values()))
     return {
-        each: reply if isinstance(reply, Refusal) else check(fetches[each], reply, date.max)
+        each: reply
+        if isinstance(reply, Refusal)
+        else check(source.publisher, fetches[each], reply, date.max)
         for each, reply in source.snapshot(wave, is_delta=False).read(series).items()
     }
 

@@ -4,8 +4,8 @@ from decimal import Decimal
 import pytest
 
 from fxflow.days import Window
-from fxflow.errors import InputError, LeaseError, NoRateError, WarehouseError
-from fxflow.fx.pairs import Pair
+from fxflow.errors import LeaseError, NoRateError, WarehouseError
+from fxflow.fx.pairs import Pair, Series
 from fxflow.fx.queries.lookup import Lookup
 from fxflow.fx.store import warehouse_for
 from fxflow.fx.store.inventory import inventory
@@ -14,6 +14,7 @@ from tests.fx.batches import batch, day, series
 from tests.user import published
 
 EURUSD = Pair("EUR", "USD")
+SERIES = Series("ecb", EURUSD)
 
 RULES = batch(
     series("EURUSD", {"03-01": "1.10", "03-04": "1.20", "03-26": "1.25"}, quote=("03-27", "1.3")),
@@ -116,11 +117,11 @@ def test_the_conversion_function(warehouse):
 
 def test_the_log_keeps_every_value_through_a_full_refresh(warehouse):
     first = series("EURUSD", {"03-01": "0.80", "03-04": "1.2"})
-    assert publish(warehouse, first) == {EURUSD: Counts(added=2)}
+    assert publish(warehouse, first) == {SERIES: Counts(added=2)}
     second = series("EURUSD", {"03-01": "0.82", "03-04": "1.20", "03-05": "1.3"})
-    assert publish(warehouse, second) == {EURUSD: Counts(added=1, revised=1, unchanged=1)}
+    assert publish(warehouse, second) == {SERIES: Counts(added=1, revised=1, unchanged=1)}
     back = series("EURUSD", {"03-01": "0.80"}, through="03-05")
-    assert publish(warehouse, back, full_refresh=True) == {EURUSD: Counts(revised=1)}
+    assert publish(warehouse, back, full_refresh=True) == {SERIES: Counts(revised=1)}
 
     tables = published(warehouse)
     assert [row[3] for row in tables["history"]] == list(map(Decimal, ["0.8", "1.2", "1.3"]))
@@ -131,7 +132,7 @@ def test_a_batch_that_may_not_revise_only_fills_in(warehouse):
     publish(warehouse, series("EURUSD", {"03-01": "1.1"}))
     older = series("EURUSD", {"03-01": "9", "03-04": "1.2"})
     assert publish(warehouse, replace(older, may_revise=False)) == {
-        EURUSD: Counts(added=1, unchanged=1)
+        SERIES: Counts(added=1, unchanged=1)
     }
     assert Lookup(warehouse, EURUSD).rate(day("03-01")).rate == Decimal("1.1")
 
@@ -145,16 +146,16 @@ def test_a_failed_assertion_publishes_nothing(warehouse):
     assert published(warehouse) == before
 
 
-def test_a_warehouse_has_one_source(warehouse):
+def test_two_sources_keep_a_pair_apart_and_the_order_is_recorded(warehouse):
     with inventory(warehouse) as held:
-        held.require_ours("googlefinance")
-        assert held.coverage() == {}
-    publish(warehouse, series("EURUSD", {"03-01": "1.1"}, through="03-03"))
+        assert (held.coverage(), held.order()) == ({}, ())
+    other = series("EURUSD", {"03-01": "1.2"}, source="bdi")
+    publish(warehouse, series("EURUSD", {"03-01": "1.1"}, through="03-03"), other)
     with inventory(warehouse) as held:
-        held.require_ours("ecb")
-        assert held.coverage()[EURUSD].window == Window(day("03-01"), day("03-03"))
-        with pytest.raises(InputError, match="holds ecb rates"):
-            held.require_ours("googlefinance")
+        assert held.order() == ("ecb", "bdi")
+        assert held.coverage()[SERIES].window == Window(day("03-01"), day("03-03"))
+        assert held.coverage()[other.key].window == Window(day("03-01"), day("03-01"))
+    assert Lookup(warehouse, EURUSD).rate(day("03-01")).rate == Decimal("1.1")
 
 
 def test_a_holder_that_lost_its_lease_publishes_nothing(warehouse):

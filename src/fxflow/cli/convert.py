@@ -11,7 +11,7 @@ from cyclopts import Parameter
 
 from fxflow import ledgers
 from fxflow.cli.messages import say
-from fxflow.cli.options import Columns, KnownAt, Reading
+from fxflow.cli.options import Columns, KnownAt, Reading, Sources
 from fxflow.currencies import minor_units, parse_unit
 from fxflow.errors import InputError
 from fxflow.files.options import ColumnOptions, ReadOptions
@@ -33,6 +33,7 @@ def convert(
     rate: Literal["spot", "average", "closing"] = "spot",
     by: Literal["month", "quarter", "year"] = "month",
     fiscal_year_start: int = 1,
+    source: Sources = None,
     as_known_at: KnownAt = None,
     columns: Columns = ColumnOptions(),
     reading: Reading = ReadOptions(),
@@ -54,6 +55,7 @@ def convert(
     options: dict[str, Any] = asdict(columns) | asdict(reading)
     options |= {"from_currency": from_currency, "on": on, "rate": rate, "by": by}
     options |= {"fiscal_year_start": fiscal_year_start, "as_known_at": as_known_at}
+    options["source"] = source
     try:
         if AMOUNT.fullmatch(file) and not Path(file).exists():
             _convert_one(file, to, output, options)

@@ -22,6 +22,12 @@ Columns = Annotated[
     ),
 ]
 Reading = Annotated[ReadOptions, Parameter(name="*", group=Group("How to read", sort_key=2))]
+Sources = Annotated[
+    str | None,
+    Parameter(
+        help="Use these sources, such as hmrc or ecb,bdi, in place of the warehouse's order."
+    ),
+]
 Pairs = Annotated[list[str] | None, Parameter(consume_multiple=True)]
 BarsInto = Annotated[
     str | None,

@@ -1,7 +1,7 @@
 from typing import Literal
 
 from fxflow import api
-from fxflow.cli.options import First, KnownAt, Last
+from fxflow.cli.options import First, KnownAt, Last, Sources
 from fxflow.cli.output import Format, print_rows
 
 
@@ -13,6 +13,7 @@ def periods(
     first: First = None,
     last: Last = None,
     fiscal_year_start: int = 1,
+    source: Sources = None,
     as_known_at: KnownAt = None,
     format: Format = "table",
 ) -> None:
@@ -26,7 +27,13 @@ def periods(
         fiscal_year_start: The month, 1 to 12, in which your year starts.
     """
     found = api.periods(
-        pair, by, first, last, fiscal_year_start=fiscal_year_start, as_known_at=as_known_at
+        pair,
+        by,
+        first,
+        last,
+        fiscal_year_start=fiscal_year_start,
+        as_known_at=as_known_at,
+        source=source,
     )
     fields = ["period", "average", "closing", "observations", "complete"]
     if fiscal_year_start != 1:  # Companies do not agree on which year FY2025 is.

@@ -3,7 +3,7 @@ from typing import Any
 
 from fxflow import api
 from fxflow.cli.messages import say
-from fxflow.cli.options import First, KnownAt, Last
+from fxflow.cli.options import First, KnownAt, Last, Sources
 from fxflow.cli.output import Format, print_rows
 from fxflow.days import DAY, Window
 from fxflow.fx.pairs import parse_pair
@@ -15,6 +15,7 @@ def rate(
     /,
     *,
     date: str | None = None,
+    source: Sources = None,
     as_known_at: KnownAt = None,
     route: bool = False,
     format: Format = "table",
@@ -29,7 +30,7 @@ def rate(
         date: The day, as YYYY-MM-DD. Without it, the latest known.
         route: Also show whether the rate is direct, inverse or a cross.
     """
-    found = api.rate(base, quote, date, as_known_at=as_known_at)
+    found = api.rate(base, quote, date, as_known_at=as_known_at, source=source)
     _show([vars(found)], ["rate", "rate_date", "source"], route, format)
 
 
@@ -39,6 +40,7 @@ def rates(
     *,
     first: First = None,
     last: Last = None,
+    source: Sources = None,
     as_known_at: KnownAt = None,
     revisions: bool = False,
     route: bool = False,
@@ -54,17 +56,17 @@ def rates(
         route: Also show whether each rate is direct, inverse or a cross.
     """
     if revisions:
-        changes = api.revisions(pair, first, last, as_known_at=as_known_at)
+        changes = api.revisions(pair, first, last, as_known_at=as_known_at, source=source)
         print_rows(changes.column_names, changes.to_pylist(), format)
         return
-    found = api.rates(pair, first, last, as_known_at=as_known_at).to_pylist()
+    found = api.rates(pair, first, last, as_known_at=as_known_at, source=source).to_pylist()
     _show(found, ["date", "rate", "rate_date", "source"], route, format)
 
     asked = api.window(first or found[0]["date"], last or found[-1]["date"])
     if missing := asked.days - len(found):
         have = {row["date"] for row in found}
         day = next(day for n in range(asked.days) if (day := asked.start + n * DAY) not in have)
-        why = api.lookup(parse_pair(pair), as_known_at).why_no_rate(Window(day, day))
+        why = api.lookup(parse_pair(pair), as_known_at, source).why_no_rate(Window(day, day))
         say(f"Days left out: {missing:,}. {why}")
 
 

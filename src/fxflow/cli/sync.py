@@ -16,6 +16,7 @@ def sync(
     *,
     offline: bool = False,
     pairs: Pairs = None,
+    source: str = "",
     full_refresh: bool = False,
     recreate_spreadsheet: bool = False,
     default_start_date: str = str(DEFAULT_START),
@@ -29,6 +30,7 @@ def sync(
     Args:
         offline: Read the ECB history that is installed with fxflow, not the ECB's website.
         pairs: Track these pairs and sync only them.
+        source: Sync only this source: all its currencies, or --pairs. Later syncs keep it current.
         full_refresh: Fetch everything again and rebuild the commons tables. No day is lost.
         recreate_spreadsheet: Start from a fresh spreadsheet.
         default_start_date: Where history starts for pairs with no start date of their own.
@@ -42,7 +44,9 @@ def sync(
         with local_run(verbose=verbose):
             from fxflow.flows.sync import sync as sync_flow
 
-            outcomes = sync_flow(full_refresh, recreate_spreadsheet, start, chosen, offline=offline)
+            outcomes = sync_flow(
+                full_refresh, recreate_spreadsheet, start, chosen, offline=offline, source=source
+            )
     except SyncFailedError as failure:
         show(failure.outcomes, format)
         raise

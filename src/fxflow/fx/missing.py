@@ -7,71 +7,102 @@ from datetime import date
 from fxflow import days
 from fxflow.days import Window
 from fxflow.fx.coverage import Coverage
-from fxflow.fx.pairs import Pair
+from fxflow.fx.order import Order
+from fxflow.fx.pairs import Pair, Series
 from fxflow.fx.publishers import PUBLISHERS
+from fxflow.fx.serving import Want
 from fxflow.fx.sync.plan import DEFAULT_START, LEAD_IN
 
 TOO_OLD = "the last observation before it is more than 7 days old."
+
+Route = Sequence[Series]
 
 
 @dataclass(frozen=True)
 class Routes:
     """The ways in which the warehouse prices some pairs."""
 
-    source: str = ""
-    coverage: Mapping[Pair, Coverage] = field(default_factory=dict)
+    order: Order = ()
+    coverage: Mapping[Series, Coverage] = field(default_factory=dict)
     #: For each pair, the series of each route, best first.
-    legs: Mapping[Pair, Sequence[Sequence[Pair]]] = field(default_factory=dict)
+    legs: Mapping[Pair, Sequence[Route]] = field(default_factory=dict)
 
-    def series(self, pair: Pair) -> list[Pair]:
-        return list(dict.fromkeys(each for route in self.legs.get(pair, ()) for each in route))
+    def in_order(self, pair: Pair) -> list[Route]:
+        routes = self.legs.get(pair, ())
+        return [route for route in routes if all(each.source in self.order for each in route)]
+
+    def series(self, pair: Pair) -> list[Series]:
+        return list(dict.fromkeys(each for route in self.in_order(pair) for each in route))
 
     def reason(self, pair: Pair, window: Window) -> str:
         """That of the best route which a sync would extend, else that of the best route."""
-        if not (routes := self.legs.get(pair)):
-            return self._not_stored(pair, window)
+        routes = self.in_order(pair)
         lasting = [self._lasting_lack(route, window) for route in routes]
-        unfetched = (
-            self._unfetched(pair, route, window)
-            for route, lack in zip(routes, lasting, strict=True)
-            if not lack
-        )
-        return next(filter(None, unfetched), lasting[0] or TOO_OLD)
+        for route, lack in zip(routes, lasting, strict=True):
+            if not lack and (unfetched := self._unfetched(pair, route, window)):
+                return unfetched
+        why = (lasting[0] or TOO_OLD) if routes else "it is not stored."
+        return f"{why} {self._elsewhere(pair, window)}".strip()
 
-    def _not_stored(self, pair: Pair, window: Window) -> str:
-        if self.source and not PUBLISHERS[self.source].may_publish(pair):
-            return f"it is not stored, and the source, {self.source}, does not publish it."
-        if days.EARLIEST < window.start < DEFAULT_START:
-            return f"it is not stored. {_from(pair, window.start)}"
-        return f"it is not stored. Run `fxflow sync --pairs {pair}`."
+    def _elsewhere(self, pair: Pair, window: Window) -> str:
+        """What another source could do."""
+        want = Want(pair, max(window.start, DEFAULT_START))
+        stored = {route[0].source for route in self.legs.get(pair, ())}
+        if set(want.candidates(self.order)) - stored:
+            if days.EARLIEST < window.start < DEFAULT_START:
+                return _from(pair, window.start)
+            return f"Run `fxflow sync --pairs {pair}`."
+        if self.in_order(pair):
+            return ""
+        if unordered := sorted(stored - set(self.order)):
+            return f"Only a source outside the order has it: add --source {unordered[0]}."
+        others = [
+            each for each in want.candidates(tuple(PUBLISHERS)) if PUBLISHERS[each].is_official
+        ]
+        lacking = f"No source in the order ({', '.join(self.order)}) publishes it."
+        return f"{lacking} Add {' or '.join(others[:3])} to FXFLOW_SOURCE." if others else lacking
 
-    def _lasting_lack(self, route: Sequence[Pair], window: Window) -> str:
+    def _lasting_lack(self, route: Route, window: Window) -> str:
         """What the source has been asked for, and does not have."""
-        first_day = PUBLISHERS[self.source].first_day
         for series in route:
+            source, pair = series
             known = self.coverage[series]
+            if known.is_placeholder:
+                continue
+            first_day = PUBLISHERS[source].first_day if source in PUBLISHERS else date.max
             was_asked = window.end >= known.window.start + LEAD_IN or window.end < first_day
             if was_asked and known.last_observed is None:
-                return f"the source has no {series} rates from {known.window}."
+                return f"{source} has no {pair} rates from {known.window}."
             if was_asked and known.first_observed and window.end < known.first_observed:
-                return f"the source's first {series} rate is from {known.first_observed}."
+                return f"{source}'s first {pair} rate is from {known.first_observed}."
             if known.is_retired and window.start > (known.last_observed or date.max):
-                return f"{series} was last published on {known.last_observed}."
+                return f"{pair} was last published on {known.last_observed}."
         return ""
 
-    def _unfetched(self, pair: Pair, route: Sequence[Pair], window: Window) -> str:
+    def _unfetched(self, pair: Pair, route: Route, window: Window) -> str:
         for series in route:
             known = self.coverage[series]
             if window.start > known.window.end:
-                ends = f"not fetched yet; coverage ends on {known.window.end}."
+                ends = f"not fetched yet; {series.source}'s coverage ends on {known.window.end}."
                 if window.start > days.today():
                     return f"{ends} That day has not come."
-                return f"{ends} Run `fxflow sync --pairs {pair}`."
+                return f"{ends} Run `{self._sync(pair, series)}`."
             if window.end < (first := known.first_observed or known.window.end):
                 start = window.start if window.start > days.EARLIEST else window.end
-                return f"the first stored {series} rate is from {first}. {_from(pair, start)}"
+                advice = _from(pair, start, self._sync(pair, series))
+                return f"the first stored {series.pair} rate is from {first}. {advice}"
         return ""
 
+    def _sync(self, pair: Pair, series: Series) -> str:
+        """Naming the source reaches it even where --source has set another order."""
+        is_first = Want(pair, DEFAULT_START).candidates(self.order)[:1] == [series.source]
+        option = "" if is_first and series.source in USUALLY_FIRST else f" --source {series.source}"
+        return f"fxflow sync{option} --pairs {pair}"
 
-def _from(pair: Pair, start: date) -> str:
-    return f"Run `fxflow pairs add {pair} --start-date {start}`, then `fxflow sync --pairs {pair}`."
+
+USUALLY_FIRST = ("ecb", "googlefinance")
+
+
+def _from(pair: Pair, start: date, sync: str = "") -> str:
+    sync = sync or f"fxflow sync --pairs {pair}"
+    return f"Run `fxflow pairs add {pair} --start-date {start}`, then `{sync}`."

@@ -23,6 +23,7 @@ from fxflow.files.typed import read_frame
 from fxflow.files.writing import arrow_batches, format_of, replacing, write_csv, write_parquet
 from fxflow.fx.pricing.basis import Basis, Kind, Length
 from fxflow.fx.store import warehouse_for
+from fxflow.fx.store.replay import Viewpoint
 from fxflow.ledgers.conversion import Conversion, Summary
 from fxflow.ledgers.ledger import Ledger
 from fxflow.settings import load_settings
@@ -44,6 +45,7 @@ class Options(TypedDict, total=False):
     by: Length
     fiscal_year_start: int
     as_known_at: str | date | None
+    source: str | Sequence[str] | None
     from_currency: str | None
     date_column: str | None
     amount_column: str | Sequence[str] | None
@@ -61,14 +63,14 @@ class Options(TypedDict, total=False):
 
 @overload
 def convert(
-    source: File | pa.Table, to: str, *, output: None = None, **options: Unpack[Options]
+    given: File | pa.Table, to: str, *, output: None = None, **options: Unpack[Options]
 ) -> pa.Table: ...
 @overload
 def convert(
-    source: File | pa.Table, to: str, *, output: File | BinaryIO, **options: Unpack[Options]
+    given: File | pa.Table, to: str, *, output: File | BinaryIO, **options: Unpack[Options]
 ) -> Summary: ...
 def convert(
-    source: File | pa.Table,
+    given: File | pa.Table,
     to: str,
     *,
     output: File | BinaryIO | None = None,
@@ -82,8 +84,8 @@ def convert(
     if unknown := options.keys() - Options.__annotations__.keys():
         raise TypeError(f"convert() got an unexpected keyword argument {min(unknown)!r}")
     if isinstance(output, str | PathLike):
-        return _convert_into(Path(output), source, to, options)
-    conversion = _prepare(source, to, options)
+        return _convert_into(Path(output), given, to, options)
+    conversion = _prepare(given, to, options)
     if output is None:
         rows = pa.Table.from_batches(arrow_batches(conversion.header, conversion.parts()))
         return rows.replace_schema_metadata(conversion.ledger.table.metadata)
@@ -105,12 +107,12 @@ def convert_amount(amount: str | Decimal, to: str, **options: Unpack[Options]) -
     raise (InputError if is_unread else NoRateError)(rows[0]["problem"])
 
 
-def _convert_into(path: Path, source: File | pa.Table, to: str, options: Options) -> Summary:
+def _convert_into(path: Path, given: File | pa.Table, to: str, options: Options) -> Summary:
     format = format_of(path)
-    if isinstance(source, str | PathLike) and _is_same_file(Path(source), path):
+    if isinstance(given, str | PathLike) and _is_same_file(Path(given), path):
         raise InputError(f"{path} is the input file. Give the output another name.")
     with replacing(path) as file:
-        conversion = _prepare(source, to, options)
+        conversion = _prepare(given, to, options)
         ledger, header, parts = conversion.ledger, conversion.header, conversion.parts()
         if format == "parquet":
             write_parquet(file, header, parts)
@@ -130,24 +132,24 @@ def _is_same_file(one: Path, other: Path) -> bool:
     return one.exists() and other.exists() and one.samefile(other)
 
 
-def _prepare(source: File | pa.Table, to: str, options: Options) -> Conversion:
+def _prepare(given: File | pa.Table, to: str, options: Options) -> Conversion:
     target = parse_unit(to)
     basis = Basis(
         target.currency,
         options.get("rate", "spot"),
         options.get("by", "month"),
         options.get("fiscal_year_start", 1),
-        days.parse_moment(options.get("as_known_at")),
+        Viewpoint.of(options.get("as_known_at"), options.get("source")),
     )
     warehouse = warehouse_for(load_settings())
-    ledger = _ledger(source, options, months=basis.kind != "spot")
+    ledger = _ledger(given, options, months=basis.kind != "spot")
     conversion = Conversion(ledger, target, basis, warehouse)
     if renamed := ", ".join(conversion.renamed):
         log.warning("The input has columns of the same names, so see %s.", renamed)
     return conversion
 
 
-def _ledger(source: File | pa.Table, options: Options, *, months: bool) -> Ledger:
+def _ledger(given: File | pa.Table, options: Options, *, months: bool) -> Ledger:
     amounts = options.get("amount_column") or ()
     several: dict[str, Any] = {
         "amount_column": (amounts,) if isinstance(amounts, str) else tuple(amounts)
@@ -157,11 +159,11 @@ def _ledger(source: File | pa.Table, options: Options, *, months: bool) -> Ledge
     unit = parse_unit(code) if (code := options.get("from_currency")) is not None else None
     if on and named.date_column:
         raise InputError("Give either --on or --date-column, not both.")
-    if isinstance(source, str | PathLike):
+    if isinstance(given, str | PathLike):
         recognise = recogniser([ANY_AMOUNT] if on else [DATE, ANY_AMOUNT], named.names)
-        table = read_table(Path(source), reading, recognise=recognise)
+        table = read_table(Path(given), reading, recognise=recognise)
     else:
-        table = read_frame(source)
+        table = read_frame(given)
     return Ledger(table, named, reading, unit=unit, on=on, months=months)
 
 

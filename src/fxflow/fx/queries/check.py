@@ -11,38 +11,17 @@ from fxflow import days
 from fxflow.days import DAY, Window
 from fxflow.errors import NoRateError, StateError
 from fxflow.fx.coverage import Coverage
-from fxflow.fx.pairs import Pair
-from fxflow.fx.publishers import ECB, PUBLISHERS, Publisher
-from fxflow.fx.queries.fixings import Rates, fixings_for, rates_in
+from fxflow.fx.pairs import Pair, Series
+from fxflow.fx.publishers import GOOGLEFINANCE, PUBLISHERS
+from fxflow.fx.queries.fixings import DatedRates, fixings_for, rates_in
 from fxflow.fx.queries.status import standings
+from fxflow.fx.sql import sql
 from fxflow.fx.store import warehouse_for
 from fxflow.fx.store.inventory import Inventory, routes_of
 from fxflow.listing import summary
 from fxflow.settings import Settings
 
 log = logging.getLogger(__name__)
-
-# Runs of days that have a rate: each begins where the day before has none.
-PRICED = """
-SELECT pair, date AS first_day, COALESCE(LEAD(previous) OVER by_date, latest) AS last_day
-FROM (
-  SELECT
-    CONCAT(currency_from, currency_to) AS pair,
-    date,
-    LAG(date) OVER (PARTITION BY currency_from, currency_to ORDER BY date) AS previous,
-    MAX(date) OVER (PARTITION BY currency_from, currency_to) AS latest
-  FROM {commons}.currency_exchange_daily
-  WHERE STRPOS(@pairs, CONCAT(currency_from, currency_to)) > 0
-    AND date BETWEEN @first AND @last AND NOT is_provisional
-) AS priced
-WHERE previous IS NULL OR date > previous + 1
-WINDOW by_date AS (PARTITION BY pair ORDER BY date)
-ORDER BY first_day"""
-
-OBSERVED = """
-SELECT date, currency_from, currency_to, rate
-FROM {commons}.currency_exchange_history
-WHERE date BETWEEN @first AND @last AND STRPOS(@pairs, CONCAT(currency_from, currency_to)) > 0"""
 
 
 @dataclass(frozen=True)
@@ -84,29 +63,30 @@ def findings(
     warehouse = warehouse_for(settings)
     with warehouse.reading() as reader:
         stored = Inventory(warehouse, reader)
-        if not (source := stored.source()):
+        coverage = stored.coverage_with_gaps()
+        if not coverage:
             raise NoRateError(f"There are no rates in {warehouse.location} yet. Run `fxflow sync`.")
         if not standing:
             raise StateError("No pair is tracked, so nothing was checked. Name some with --pairs.")
-        publisher, routes = PUBLISHERS[source], routes_of(reader, standing)
+        routes = routes_of(reader, standing)
         series = {each for pair in standing for each in routes.series(pair)}
         held = {
-            (pair, hold.day): hold.rate
-            for pair, holds in stored.holds().items()
+            (each, hold.day): hold.rate
+            for each, holds in stored.holds().items()
             for hold in holds
-            if hold.event == "held" and pair in series and hold.day in window
+            if hold.event == "held" and each in series and hold.day in window
         }
-        coverage = stored.coverage_with_gaps(publisher)
         for each in series & coverage.keys():
-            found += _gaps(each, coverage[each], publisher, window, held)
+            found += _gaps(each, coverage[each], window, held)
 
         about = {"first": window.start, "last": window.end}
         priced = defaultdict(list)
-        for row in reader.rows(PRICED, **about, pairs=",".join(map(str, standing))):
+        for row in reader.rows(sql("priced_runs"), **about, pairs=",".join(map(str, standing))):
             priced[Pair.named(row["pair"])].append(Window(row["first_day"], row["last_day"]))
+        unofficial = ",".join(str(s.pair) for s in series if s.source == GOOGLEFINANCE.name)
         observed = (
-            rates_in(reader, OBSERVED, **about, pairs=",".join(map(str, series)))
-            if tolerance is not None and publisher is not ECB
+            rates_in(reader, sql("observed"), **about, source=GOOGLEFINANCE.name, pairs=unofficial)
+            if tolerance is not None and unofficial
             else {}
         )
 
@@ -118,7 +98,7 @@ def findings(
         for lack in _unpriced(priced[pair], first, last):
             detail = f"no rate: {routes.reason(pair, lack)}"
             found.append(Finding(str(pair), "unpriced", lack.start, lack.end, detail))
-    for (pair, day), rate in held.items():
+    for ((_, pair), day), rate in held.items():
         detail = f"{rate.normalize():f}; publish it with `fxflow accept {pair} --date {day}`"
         found.append(Finding(str(pair), "held", day, day, detail))
     if observed and tolerance is not None:
@@ -142,21 +122,22 @@ def _unpriced(priced: Sequence[Window], first: date | None, last: date | None) -
 
 
 def _gaps(
-    series: Pair,
+    series: Series,
     known: Coverage,
-    publisher: Publisher,
     window: Window,
-    held: Collection[tuple[Pair, date]],
+    held: Collection[tuple[Series, date]],
 ) -> Iterator[Finding]:
     for gap in known.gaps:
-        due = publisher.open_days(series, gap)
+        due = PUBLISHERS[series.source].open_days(series.pair, gap)
         missing = [day for day in due if day in window and (series, day) not in held]
         if missing and gap.start > (known.first_observed or date.max):
-            detail = f"trading days with no rate: {len(missing):,}"
-            yield Finding(str(series), "gap", missing[0], missing[-1], detail)
+            detail = f"trading days with no {series.source} rate: {len(missing):,}"
+            yield Finding(str(series.pair), "gap", missing[0], missing[-1], detail)
 
 
-def _differences(observed: Rates, fixings: Rates, tolerance: Decimal) -> Iterator[Finding]:
+def _differences(
+    observed: DatedRates, fixings: DatedRates, tolerance: Decimal
+) -> Iterator[Finding]:
     for (pair, day), rate in observed.items():
         if (fixing := fixings.get((pair, day))) and abs(apart := rate / fixing - 1) > tolerance:
             side = "above" if apart > 0 else "below"

@@ -10,35 +10,15 @@ from typing import Any
 import jinja2
 from plotly.offline.offline import get_plotlyjs
 
-from fxflow.fx.pairs import Pair, names
+from fxflow import days
+from fxflow.fx.pairs import Pair
 from fxflow.fx.queries.check import findings
 from fxflow.fx.queries.status import standings
+from fxflow.fx.sql import sql
 from fxflow.fx.store import warehouse_for
 from fxflow.fx.store.inventory import routes_of
 from fxflow.fx.store.protocol import Row
 from fxflow.settings import Settings
-
-CHOSEN = "STRPOS(@pairs, CONCAT(currency_from, currency_to)) > 0"
-
-HISTORY = f"""
-SELECT CONCAT(currency_from, currency_to) AS pair, CAST(date AS STRING) AS day, rate
-FROM {{commons}}.currency_exchange_daily
-WHERE {CHOSEN} AND date = rate_date AND NOT is_provisional
-ORDER BY date"""
-
-# The latest month and the one before it, since the latest is seldom complete.
-PERIODS = f"""
-SELECT CONCAT(currency_from, currency_to) AS pair, period, average, closing, observations, complete
-FROM {{commons}}.currency_exchange_periods
-WHERE {CHOSEN} AND period_type = 'month'
-QUALIFY ROW_NUMBER() OVER (PARTITION BY currency_from, currency_to ORDER BY period DESC) <= 2
-ORDER BY period"""
-
-REVISIONS = """
-SELECT CONCAT(currency_from, currency_to) AS pair, date, previous_rate, rate, loaded_at
-FROM {commons}.currency_exchange_revisions
-WHERE revision > 1
-ORDER BY date DESC, revision DESC"""
 
 
 def page(settings: Settings, pairs: Sequence[Pair]) -> str:
@@ -48,13 +28,13 @@ def page(settings: Settings, pairs: Sequence[Pair]) -> str:
     warehouse = warehouse_for(settings)
     with warehouse.reading() as reader:
         routes = routes_of(reader, (Pair.named(each.pair) for each in chosen))
-        history = _by_pair(reader.rows(HISTORY, pairs=listed))
-        periods = _by_pair(reader.rows(PERIODS, pairs=listed))
-        revisions = _by_pair(reader.rows(REVISIONS))
+        history = _by_pair(reader.rows(sql("report_history"), pairs=listed))
+        periods = _by_pair(reader.rows(sql("report_periods"), pairs=listed, today=days.today()))
+        revisions = _by_pair(reader.rows(sql("report_revisions")))
 
     sections = []
     for standing in chosen:
-        series = names(routes.series(Pair.named(standing.pair)))
+        series = {str(each.pair) for each in routes.series(Pair.named(standing.pair))}
         notes = [row for each in series for row in found[each] if row["finding"] in ("gap", "held")]
         revised = [row for each in series for row in revisions[each]]
         sections.append(
@@ -66,7 +46,7 @@ def page(settings: Settings, pairs: Sequence[Pair]) -> str:
     environment.filters["digits"] = lambda rate: f"{Decimal(rate).normalize():f}"
     template = (files("fxflow.fx.queries") / "report.html").read_text(encoding="utf-8")
     return environment.from_string(template).render(
-        sections=sections, source=routes.source, made=datetime.now(UTC), plotly=get_plotlyjs()
+        sections=sections, source=routes.order[0], made=datetime.now(UTC), plotly=get_plotlyjs()
     )
 
 

@@ -1,27 +1,21 @@
 """How each tracked pair stands."""
 
 from collections.abc import Sequence
-from contextlib import suppress
 from dataclasses import dataclass
 from datetime import date
 
 from fxflow import days
-from fxflow.errors import MissingObjectError
 from fxflow.fx.coverage import retirement, shared_window
 from fxflow.fx.missing import Routes
-from fxflow.fx.pairs import Pair
+from fxflow.fx.order import order_for
+from fxflow.fx.pairs import Pair, Series
 from fxflow.fx.publishers import PUBLISHERS
+from fxflow.fx.serving import IN_ORDER, Want
 from fxflow.fx.state import documents_for
 from fxflow.fx.state.tracking import Tracking
 from fxflow.fx.store import warehouse_for
-from fxflow.fx.store.inventory import Inventory, routes_of
+from fxflow.fx.store.inventory import Inventory, inventory, routes_of
 from fxflow.settings import Settings
-
-LAST_TRACKED = """
-SELECT DISTINCT CONCAT(currency_from, currency_to) AS pair
-FROM {commons}.currency_exchange_routes
-WHERE is_tracked
-ORDER BY pair"""
 
 
 @dataclass(frozen=True)
@@ -36,36 +30,44 @@ class Standing:
 
 def standings(settings: Settings, pairs: Sequence[Pair] = ()) -> list[Standing]:
     """Of `pairs`, which need not be tracked, or else of all that are."""
-    tracked = Tracking(documents_for(settings)).pairs()
     warehouse = warehouse_for(settings)
     with warehouse.reading() as reader:
         held = Inventory(warehouse, reader)
-        publisher = PUBLISHERS[held.source() or settings.source]
-        coverage = held.coverage()
+        order, coverage = held.order() or order_for(settings, ()), held.coverage()
         routes = routes_of(reader, pairs) if pairs else Routes()
-    today = days.today()
-    result = []
-    for pair in pairs or tracked:
-        is_derived = pair not in tracked and pair in routes.legs
-        series = routes.legs[pair][0] if is_derived else publisher.series(pair)
-        window = shared_window(series, coverage)
+    tracked, today = Tracking(documents_for(settings)).pairs(), days.today()
+
+    def standing(pair: Pair) -> Standing:
+        want = Want(pair, today, tracked[pair].sources if pair in tracked else [IN_ORDER])
+        serving: Sequence[Sequence[Series]] = want.series(order, coverage)
+        if pair not in tracked and routes.in_order(pair):
+            serving = routes.in_order(pair)[:1]
+        windows = [shared_window(route, coverage) for route in serving]
+        stored = [(route, each) for route, each in zip(serving, windows, strict=True) if each]
+        first = min((window.start for _, window in stored), default=None)
+        last = min((window.end for _, window in stored), default=None)
         if pair in tracked and tracked[pair].status == "FAILED":
             status, note = "failed", tracked[pair].error
-        elif window is None:
+        elif not serving and want.floating.base == want.floating.quote:
+            status, note = "current", "fixed by law"
+        elif last is None:
             status, note = "pending", "not synced yet"
-        elif retired := retirement(series, coverage):
+        elif retired := retirement(stored[-1][0], coverage):
             status, note = "retired", retired
-        elif publisher.is_stale(pair, window.end, today):
-            status, note = "stale", f"{(today - window.end).days} days behind"
+        elif any(_is_stale(route, window.end, today) for route, window in stored):
+            status, note = "stale", f"{(today - last).days} days behind"
         else:
             status, note = "current", ""
-        first, last = (window.start, window.end) if window else (None, None)
-        result.append(Standing(str(pair), status, first, last, note))
-    return result
+        return Standing(str(pair), status, first, last, note)
+
+    return [standing(pair) for pair in pairs or tracked]
 
 
 def last_tracked(settings: Settings) -> list[str]:
-    """The pairs that were tracked when rates were last published."""
-    with suppress(MissingObjectError), warehouse_for(settings).reading() as reader:
-        return [row["pair"] for row in reader.rows(LAST_TRACKED)]
-    return []
+    with inventory(warehouse_for(settings)) as held:
+        return held.tracked()
+
+
+def _is_stale(route: Sequence[Series], through: date, today: date) -> bool:
+    publishers = ((PUBLISHERS.get(source), pair) for source, pair in route)
+    return all(each and each.is_stale(pair, through, today) for each, pair in publishers)
