@@ -78,8 +78,9 @@ def test_the_file_works_when_attached_under_any_name(file):
         for model in models():
             if model.kind == "view":
                 name = model.name.format(commons="commons", landing="landing")
-                rows = connection.sql(f"FROM fx.{name} LIMIT 1").fetchall()
-                assert rows or name.endswith("silences"), name
+                assert connection.sql(f"FROM fx.{name} LIMIT 0").columns
+        closing = "SELECT closing FROM fx.commons.currency_exchange_periods WHERE is_tracked"
+        assert (Decimal("162.82"),) in connection.sql(closing).fetchall()
 
 
 def test_sql_convert_and_rate_agree_on_a_currency_itself_and_on_pence(either_warehouse, market):

@@ -6,6 +6,7 @@ from datetime import date, timedelta
 
 from fxflow.days import Window
 from fxflow.fx.pairs import Series
+from fxflow.fx.publishers import PUBLISHERS
 
 LONGEST_CARRY = timedelta(days=7)
 # A shorter silence may be a damaged reply, so those days are asked for again.
@@ -51,8 +52,8 @@ def shared_window(series: Iterable[Series], coverage: Mapping[Series, Coverage])
 def retirement(series: Iterable[Series], coverage: Mapping[Series, Coverage]) -> str:
     """Says which of these series are no longer published, if any."""
     return "; ".join(
-        f"{each.pair.quote} is retired: "
+        f"{PUBLISHERS[each.source].currency_of(each.pair)} is retired: "
         + (f"last rate {known.last_observed}" if known.last_observed else "no rates in this range")
         for each in series
-        if (known := coverage.get(each)) and known.is_retired
+        if (known := coverage.get(each)) and known.is_retired and each.source in PUBLISHERS
     )

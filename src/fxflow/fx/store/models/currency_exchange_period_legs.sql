@@ -9,7 +9,9 @@ WITH candidates AS (
     REPLACE(source, 'fixed+', '') AS candidate
   FROM {commons}.currency_exchange_routes
   WHERE
-    is_needed
+    is_needed AND (
+      is_tracked OR source <> 'fixed' OR second_source IS NULL
+    )
 ), days AS (
   SELECT
     legs.*,
