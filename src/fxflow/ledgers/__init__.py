@@ -63,14 +63,14 @@ class Options(TypedDict, total=False):
 
 @overload
 def convert(
-    given: File | pa.Table, to: str, *, output: None = None, **options: Unpack[Options]
+    data: File | pa.Table, to: str, *, output: None = None, **options: Unpack[Options]
 ) -> pa.Table: ...
 @overload
 def convert(
-    given: File | pa.Table, to: str, *, output: File | BinaryIO, **options: Unpack[Options]
+    data: File | pa.Table, to: str, *, output: File | BinaryIO, **options: Unpack[Options]
 ) -> Summary: ...
 def convert(
-    given: File | pa.Table,
+    data: File | pa.Table,
     to: str,
     *,
     output: File | BinaryIO | None = None,
@@ -84,8 +84,8 @@ def convert(
     if unknown := options.keys() - Options.__annotations__.keys():
         raise TypeError(f"convert() got an unexpected keyword argument {min(unknown)!r}")
     if isinstance(output, str | PathLike):
-        return _convert_into(Path(output), given, to, options)
-    conversion = _prepare(given, to, options)
+        return _convert_into(Path(output), data, to, options)
+    conversion = _prepare(data, to, options)
     if output is None:
         rows = pa.Table.from_batches(arrow_batches(conversion.header, conversion.parts()))
         return rows.replace_schema_metadata(conversion.ledger.table.metadata)
@@ -107,12 +107,12 @@ def convert_amount(amount: str | Decimal, to: str, **options: Unpack[Options]) -
     raise (InputError if is_unread else NoRateError)(rows[0]["problem"])
 
 
-def _convert_into(path: Path, given: File | pa.Table, to: str, options: Options) -> Summary:
+def _convert_into(path: Path, data: File | pa.Table, to: str, options: Options) -> Summary:
     format = format_of(path)
-    if isinstance(given, str | PathLike) and _is_same_file(Path(given), path):
+    if isinstance(data, str | PathLike) and _is_same_file(Path(data), path):
         raise InputError(f"{path} is the input file. Give the output another name.")
     with replacing(path) as file:
-        conversion = _prepare(given, to, options)
+        conversion = _prepare(data, to, options)
         ledger, header, parts = conversion.ledger, conversion.header, conversion.parts()
         if format == "parquet":
             write_parquet(file, header, parts)
@@ -132,7 +132,7 @@ def _is_same_file(one: Path, other: Path) -> bool:
     return one.exists() and other.exists() and one.samefile(other)
 
 
-def _prepare(given: File | pa.Table, to: str, options: Options) -> Conversion:
+def _prepare(data: File | pa.Table, to: str, options: Options) -> Conversion:
     target = parse_unit(to)
     basis = Basis(
         target.currency,
@@ -142,14 +142,14 @@ def _prepare(given: File | pa.Table, to: str, options: Options) -> Conversion:
         Viewpoint.of(options.get("as_known_at"), options.get("source")),
     )
     warehouse = warehouse_for(load_settings())
-    ledger = _ledger(given, options, months=basis.kind != "spot")
+    ledger = _ledger(data, options, months=basis.kind != "spot")
     conversion = Conversion(ledger, target, basis, warehouse)
     if renamed := ", ".join(conversion.renamed):
         log.warning("The input has columns of the same names, so see %s.", renamed)
     return conversion
 
 
-def _ledger(given: File | pa.Table, options: Options, *, months: bool) -> Ledger:
+def _ledger(data: File | pa.Table, options: Options, *, months: bool) -> Ledger:
     amounts = options.get("amount_column") or ()
     several: dict[str, Any] = {
         "amount_column": (amounts,) if isinstance(amounts, str) else tuple(amounts)
@@ -159,11 +159,11 @@ def _ledger(given: File | pa.Table, options: Options, *, months: bool) -> Ledger
     unit = parse_unit(code) if (code := options.get("from_currency")) is not None else None
     if on and named.date_column:
         raise InputError("Give either --on or --date-column, not both.")
-    if isinstance(given, str | PathLike):
+    if isinstance(data, str | PathLike):
         recognise = recogniser([ANY_AMOUNT] if on else [DATE, ANY_AMOUNT], named.names)
-        table = read_table(Path(given), reading, recognise=recognise)
+        table = read_table(Path(data), reading, recognise=recognise)
     else:
-        table = read_frame(given)
+        table = read_frame(data)
     return Ledger(table, named, reading, unit=unit, on=on, months=months)
 
 
