@@ -22,10 +22,16 @@ Route = Sequence[Series]
 class Routes:
     """The ways in which the warehouse prices some pairs."""
 
-    order: Order = ()
+    recorded_order: Order = ()
     coverage: Mapping[Series, Coverage] = field(default_factory=dict)
     #: For each pair, the series of each route, best first.
     legs: Mapping[Pair, Sequence[Route]] = field(default_factory=dict)
+    #: Sources that were asked for in place of the recorded ones.
+    asked: Order = ()
+
+    @property
+    def order(self) -> Order:
+        return self.asked or self.recorded_order
 
     def in_order(self, pair: Pair) -> list[Route]:
         routes = self.legs.get(pair, ())
@@ -46,12 +52,15 @@ class Routes:
 
     def _elsewhere(self, pair: Pair, window: Window) -> str:
         """What another source could do."""
+        if not self.coverage:
+            return "Run `fxflow sync`."
         want = Want(pair, max(window.start, DEFAULT_START))
         stored = {route[0].source for route in self.legs.get(pair, ())}
-        if set(want.candidates(self.order)) - stored:
-            if days.EARLIEST < window.start < DEFAULT_START:
-                return _from(pair, window.start)
-            return f"Run `fxflow sync --pairs {pair}`."
+        if unfetched := [each for each in want.candidates(self.order) if each not in stored]:
+            option = f" --source {unfetched[0]}" if self.asked else ""
+            sync = f"fxflow sync{option} --pairs {pair}"
+            is_early = days.EARLIEST < window.start < DEFAULT_START
+            return _from(pair, window.start, sync) if is_early else f"Run `{sync}`."
         if self.in_order(pair):
             return ""
         if unordered := sorted(stored - set(self.order)):
@@ -59,8 +68,8 @@ class Routes:
         others = [
             each for each in want.candidates(tuple(PUBLISHERS)) if PUBLISHERS[each].is_official
         ]
-        lacking = f"No source in the order ({', '.join(self.order)}) publishes it."
-        return f"{lacking} Add {' or '.join(others[:3])} to FXFLOW_SOURCE." if others else lacking
+        lacking = f"It is not published by {' or '.join(self.order)}."
+        return f"{lacking} These do: {', '.join(others)}." if others else lacking
 
     def _lasting_lack(self, route: Route, window: Window) -> str:
         """What the source has been asked for, and does not have."""
@@ -94,15 +103,13 @@ class Routes:
         return ""
 
     def _sync(self, pair: Pair, series: Series) -> str:
-        """Naming the source reaches it even where --source has set another order."""
-        is_first = Want(pair, DEFAULT_START).candidates(self.order)[:1] == [series.source]
-        option = "" if is_first and series.source in USUALLY_FIRST else f" --source {series.source}"
+        """A sync goes by the warehouse's order, which may not lead to this series."""
+        serving = Want(pair, DEFAULT_START).series(self.recorded_order, self.coverage)
+        option = "" if any(series in route for route in serving) else f" --source {series.source}"
+        if option and not PUBLISHERS[series.source].may_publish(pair):
+            pair = series.pair
         return f"fxflow sync{option} --pairs {pair}"
 
 
-USUALLY_FIRST = ("ecb", "googlefinance")
-
-
-def _from(pair: Pair, start: date, sync: str = "") -> str:
-    sync = sync or f"fxflow sync --pairs {pair}"
+def _from(pair: Pair, start: date, sync: str) -> str:
     return f"Run `fxflow pairs add {pair} --start-date {start}`, then `{sync}`."

@@ -75,7 +75,7 @@ class Lookup:
         when = f" on {window.start}" if window.days == 1 else ""
         if known_at := self.viewpoint.known_at:
             return f"No {self.pair} rate{when} was known at {known_at:%Y-%m-%d %H:%M:%S %Z}."
-        routes = replace(routes, order=self.viewpoint.sources or routes.order)
+        routes = replace(routes, asked=self.viewpoint.sources)
         return f"No {self.pair} rate{when}: {routes.reason(self.pair, window)}"
 
     def _about(self, window: Window) -> dict[str, object]:

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from datetime import UTC, date, datetime
 from typing import TYPE_CHECKING
 
+from fxflow.currencies import EURO_RATES
 from fxflow.days import parse_moment
 from fxflow.errors import InputError
 from fxflow.fx.order import FIXED, OVERRIDE, parse_sources
@@ -42,10 +43,13 @@ def reading(
     warehouse: Warehouse, viewpoint: Viewpoint, currencies: Collection[str], last: date = date.max
 ) -> AbstractContextManager[Reader]:
     """A reader for rates between `currencies`, on days up to `last`."""
-    if viewpoint == Viewpoint():
+    if viewpoint == Viewpoint() and not _needs_no_sync(warehouse, currencies):
         return warehouse.reading()
     from fxflow.fx.store.inventory import Inventory
     from fxflow.fx.sync.batch import Batch
+
+    if viewpoint == Viewpoint():
+        return in_memory(Batch("replay", order=()))
 
     loads = {"known_at": viewpoint.known_at or ALL_TIME, "source_order": viewpoint.source_order}
     series = loads | {"currencies": ",".join(currencies)}
@@ -73,6 +77,14 @@ def in_memory(batch: "Batch", first: Sequence[Replacement] = ()) -> Iterator[Rea
         session = DuckDbSession(connection, {"landing": "landing", "commons": "commons"})
         session.publish(batch, first=first)
         yield session
+
+
+def _needs_no_sync(warehouse: Warehouse, currencies: Collection[str]) -> bool:
+    """The euro's fixed rates can be had before there is a warehouse."""
+    if not EURO_RATES.keys() & set(currencies):
+        return False
+    with warehouse.reading() as reader:
+        return not reader.formats(tables_only=True)
 
 
 def _not_stored(source: str, stored: Collection[str]) -> str:
