@@ -14,7 +14,10 @@ from tests.user import ROOT
 
 PAGES = [
     "README.md",
-    *(f"docs/{name}.md" for name in ("rates", "closing", "convert", "import-sheet", "bars")),
+    *(
+        f"docs/{name}.md"
+        for name in ("rates", "periods", "closing", "convert", "import-sheet", "bars")
+    ),
 ]
 NEEDS_A_SERVICE = ("bars sync", "sync --offline")
 LEDGER = [["date", "amount", "currency"], ["2024-03-15", "12.50", "GBP"]]
