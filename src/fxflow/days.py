@@ -1,13 +1,19 @@
 """Calendar days and ranges of them."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import UTC, date, datetime, time, timedelta
+from typing import Literal
 
 from fxflow.errors import InputError
 
 DAY = timedelta(days=1)
 EARLIEST = date(1970, 1, 1)
+LAST_YEAR = 2099
+PERIOD = re.compile(
+    r"(?P<fiscal>FY)?(?P<year>[0-9]{4})(-(?P<month>0[1-9]|1[0-2])|-?Q(?P<quarter>[1-4]))?"
+)
 
 
 def today() -> date:
@@ -79,3 +85,65 @@ class Window:
         if other.start > self.end + DAY or self.start > other.end + DAY:
             return None
         return Window(min(self.start, other.start), max(self.end, other.end))
+
+
+@dataclass(frozen=True)
+class Period:
+    """A month, a quarter or a year."""
+
+    name: str
+    length: Literal["month", "quarter", "year"]
+    year_starts: int
+    window: Window
+
+    def __str__(self) -> str:
+        return self.name
+
+    @property
+    def arguments(self) -> str:
+        """As it is typed after a command."""
+        fiscal = f" --fiscal-year-start {self.year_starts}" if self.year_starts != 1 else ""
+        return self.name + fiscal
+
+
+def parse_period(value: str | int, year_starts: int = 1) -> Period:
+    """Read 2024-03, 2024-Q1, 2024, FY2025-Q1 or FY2025."""
+    name = str(value).strip().upper()
+    if year_starts not in range(1, 13):
+        raise InputError(f"A year cannot start in month {year_starts}. Use 1 to 12.")
+    match = PERIOD.fullmatch(name)
+    if not match or (match["fiscal"] and match["month"]):
+        raise InputError(
+            f"{value!r} is not a period. Write it as 2024-03, 2024-Q1, 2024 or FY2025-Q1."
+        )
+    if match["fiscal"] and year_starts == 1:
+        raise InputError(
+            f"{name} is fiscal. Add --fiscal-year-start with the month in which your year starts, "
+            "or leave out FY for a calendar year."
+        )
+    if not (match["fiscal"] or match["month"] or year_starts == 1):
+        raise InputError(
+            f"{name} is in a calendar year. Write FY and the year in which your fiscal year ends, "
+            "as in FY2025-Q1, or leave out --fiscal-year-start."
+        )
+    january = int(match["year"]) * 12
+    first = january - (13 - year_starts) % 12  # A fiscal year is named after the one it ends in.
+    length: Literal["month", "quarter", "year"]
+    if match["month"]:
+        length, first, months = "month", january + int(match["month"]) - 1, 1
+    elif match["quarter"]:
+        length, first, months = "quarter", first + 3 * (int(match["quarter"]) - 1), 3
+    else:
+        length, months = "year", 12
+    if not EARLIEST.year <= first // 12 <= LAST_YEAR:
+        raise InputError(f"{name} is out of range. Use a year from {EARLIEST.year} to {LAST_YEAR}.")
+    start, after = (date(each // 12, each % 12 + 1, 1) for each in (first, first + months))
+    return Period(name, length, year_starts, Window(start, after - DAY))
+
+
+def parse_days(value: str | date, name: str, year_starts: int = 1) -> Window:
+    """Read a period, or a date as a range of one day."""
+    if PERIOD.fullmatch(text := str(value).strip().upper()):
+        return parse_period(text, year_starts if text.startswith("FY") else 1).window
+    day = parse_day(value, name)
+    return Window(day, day)
