@@ -11,8 +11,8 @@ WITH placed AS (
     month - (
       month - year_starts + 1
     ) % months_long AS first_month
-  FROM UNNEST(GENERATE_SERIES(1970 * 12, 2100 * 12)) AS _t0(month)
-  CROSS JOIN UNNEST(GENERATE_SERIES(1, 12)) AS _t1(year_starts)
+  FROM UNNEST(GENERATE_SERIES(1970 * 12, 2100 * 12)) AS _t3(month)
+  CROSS JOIN UNNEST(GENERATE_SERIES(1, 12)) AS _t4(year_starts)
   CROSS JOIN (
     SELECT
       'month' AS period_type,
@@ -75,10 +75,57 @@ SELECT
   (
     next_start + CAST('-1' AS INT)
   ) AS period_end
-FROM dated;
+FROM dated
+UNION ALL
+SELECT
+  month,
+  year_starts,
+  'ytd',
+  SUBSTRING(
+    CAST(MAKE_DATE((
+      (
+        month + later
+      ) // 12
+    ), (
+      month + later
+    ) % 12 + 1, 1) AS TEXT),
+    1,
+    7
+  ),
+  MAKE_DATE(
+    (
+      (
+        month - (
+          month - year_starts + 1
+        ) % 12
+      ) // 12
+    ),
+    (
+      month - (
+        month - year_starts + 1
+      ) % 12
+    ) % 12 + 1,
+    1
+  ),
+  (
+    MAKE_DATE((
+      (
+        month + later + 1
+      ) // 12
+    ), (
+      month + later + 1
+    ) % 12 + 1, 1) + CAST('-1' AS INT)
+  )
+FROM UNNEST(GENERATE_SERIES(1970 * 12, 2100 * 12)) AS _t0(month)
+CROSS JOIN UNNEST(GENERATE_SERIES(1, 12)) AS _t1(year_starts)
+CROSS JOIN UNNEST(GENERATE_SERIES(0, 11)) AS _t2(later)
+WHERE
+  (
+    month - year_starts + 1
+  ) % 12 + later < 12;
 
 -- describe:
-COMMENT ON VIEW {commons}.currency_exchange_calendar IS 'One row for each month and each period that it is in, for each month in which a year could start. [fxflow_format=2]';
+COMMENT ON VIEW {commons}.currency_exchange_calendar IS 'One row for each month and each period that it is in, for each month in which a year could start. A ytd period runs from the year''s start, and is named after its last month. [fxflow_format=2]';
 COMMENT ON COLUMN {commons}.currency_exchange_calendar.month IS 'The year times 12, plus the month from 0.';
 COMMENT ON COLUMN {commons}.currency_exchange_calendar.year_starts IS 'The month, 1 to 12, in which the year starts.';
 COMMENT ON COLUMN {commons}.currency_exchange_calendar.period_type IS 'month, quarter or year.';

@@ -5,7 +5,9 @@ CREATE OR REPLACE VIEW {commons}.currency_exchange_fiscal_periods AS
 SELECT
   *
   EXCLUDE (rate_date, factor_1, factor_2, divisor_1, divisor_2)
-FROM {commons}.currency_exchange_period_legs;
+FROM {commons}.currency_exchange_period_legs
+WHERE
+  period_type <> 'ytd';
 
 -- describe:
 COMMENT ON VIEW {commons}.currency_exchange_fiscal_periods IS 'One row for each pair, period and month in which a year could start. Filter it by pair and by year_starts. [fxflow_format=2]';

@@ -41,6 +41,8 @@ WITH candidates AS (
     AND NOT is_blocked
     AND NOT is_provisional
     AND source IN (candidate, 'fixed+' || candidate, 'fixed', 'override')
+    AND date >= period_start
+    AND date <= period_end
   QUALIFY
     ROW_NUMBER() OVER (
       PARTITION BY is_tracked, currency_from, currency_to, year_starts, period_type, period, period_start, period_end, candidate, date
@@ -143,7 +145,7 @@ QUALIFY
   ) = 1;
 
 -- describe:
-COMMENT ON VIEW {commons}.currency_exchange_period_legs IS 'As currency_exchange_fiscal_periods, with the exact legs of the closing rate. [fxflow_format=2]';
+COMMENT ON VIEW {commons}.currency_exchange_period_legs IS 'As currency_exchange_fiscal_periods, with the exact legs of the closing rate, and with the year to each month''s end as period_type ytd. [fxflow_format=2]';
 COMMENT ON COLUMN {commons}.currency_exchange_period_legs.currency_from IS 'The currency of which one unit is priced.';
 COMMENT ON COLUMN {commons}.currency_exchange_period_legs.currency_to IS 'The currency that the price is in.';
 COMMENT ON COLUMN {commons}.currency_exchange_period_legs.year_starts IS 'The month, 1 to 12, in which the year starts.';
