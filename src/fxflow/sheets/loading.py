@@ -118,10 +118,7 @@ class Target:
             plan.claiming.append(f"DELETE FROM {table} WHERE {has_claimed}")
         # No more often, since it waits for readers. A view may be older than the record.
         elif not stored.has_view or is_widened or (is_emptying and old.emptied_at == NEVER):
-            plan.preparing.append(
-                f"{dialect.create_view.format(self._name('_latest'))} {self._newest()} "
-                f"AND imported_at > (SELECT MAX(emptied_at) FROM {records.name})"
-            )
+            plan.preparing.append(self.create_view())
         if is_new:
             # The second condition makes it safe to repeat after a lost reply.
             plan.claiming.append(
@@ -129,6 +126,12 @@ class Target:
                 f"AND NOT EXISTS (SELECT 1 FROM {table} WHERE imported_at = {now})"
             )
         return plan
+
+    def create_view(self) -> str:
+        return (
+            f"{self.database.dialect.create_view.format(self._name('_latest'))} {self._newest()} "
+            f"AND imported_at > (SELECT MAX(emptied_at) FROM {self._records.name})"
+        )
 
     def load(self, rows: Rows) -> Loaded:
         """Where nothing locks the table, an import that is overtaken looks at it again."""
