@@ -1,0 +1,1 @@
+SELECT load_id, load_number, kind FROM {landing}.load_log
