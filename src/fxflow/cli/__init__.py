@@ -17,6 +17,8 @@ COMMANDS = {
     "pairs": "pairs:app",
     "status": "status:status",
     "doctor": "doctor:doctor",
+    "backup": "backup:backup",
+    "restore": "backup:restore",
     "serve": "serve:serve",
     "rate": "rates:rate",
     "rates": "rates:rates",
