@@ -8,7 +8,7 @@ import logging
 from collections.abc import Callable, Mapping
 from typing import NamedTuple
 
-from fxflow.errors import FxflowError, LeaseError, WarehouseError
+from fxflow.errors import FxflowError, InputError, LeaseError, WarehouseError
 from fxflow.formats import KEY
 from fxflow.fx import FORMAT_VERSION
 from fxflow.fx.order import usual_order
@@ -18,7 +18,7 @@ from fxflow.fx.state import documents_for
 from fxflow.fx.state.lease import Lease
 from fxflow.fx.state.protocol import CONFIGURATION, PAIRS, STAMP, Document
 from fxflow.fx.state.tracking import Tracking
-from fxflow.fx.store.inventory import LOAD_LOG, RATE_LOG
+from fxflow.fx.store.inventory import LOAD_LOG, RATE_LOG, Inventory
 from fxflow.fx.store.protocol import Replacement, Warehouse
 from fxflow.fx.sync.batch import Batch
 
@@ -54,6 +54,8 @@ def upgrade(warehouse: Warehouse, lease: Lease) -> None:
     with warehouse.reading_as_stored() as reader:
         is_outdated, formats = warehouse.is_outdated(reader), reader.formats(tables_only=True)
         stored = is_outdated and RATE_LOG in formats and reader.rows(sql("format_2/source"))
+        if is_outdated:  # A name that is new in this format may be one of the user's.
+            Inventory(warehouse, reader).require_ours()
     _upgrade_state(lease)
     if not is_outdated:
         return
@@ -76,7 +78,7 @@ def upgrade_for_a_reader(warehouse: Warehouse) -> None:
         with Lease(documents_for(settings), settings.lease_wait) as lease:
             warehouse.wait_until_idle()
             upgrade(warehouse, lease)
-    except LeaseError:
+    except (InputError, LeaseError):
         raise
     except FxflowError as error:
         raise WarehouseError(

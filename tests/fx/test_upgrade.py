@@ -1,0 +1,165 @@
+"""Format 1 opens whole in both warehouses, however often its upgrade is killed."""
+
+import json
+import sqlite3
+import subprocess
+import sys
+from contextlib import closing
+
+import duckdb
+import pytest
+
+from fxflow.formats import KEY, format_mark
+from fxflow.fx import FORMAT_VERSION
+from fxflow.fx.state import documents_for
+from fxflow.fx.state.protocol import CONFIGURATION
+from fxflow.fx.store import warehouse_for
+from fxflow.fx.store.bigquery import LAYOUT
+from fxflow.settings import Settings
+from tests.homes import unpack
+from tests.user import User
+
+# What the last version that wrote format 1 answered.
+ANSWERS = {
+    "rates EURUSD": [
+        "2024-03-01,0.82,2024-03-01,googlefinance",
+        "2024-03-02,0.82,2024-03-01,googlefinance",
+        "2024-03-03,0.82,2024-03-01,googlefinance",
+        "2024-03-04,0.81,2024-03-04,googlefinance",
+        "2024-03-05,0.81,2024-03-04,googlefinance",
+        "2024-03-06,0.83,2024-03-06,googlefinance",
+    ],
+    "periods EURUSD": ["2024-03,0.815,0.81,2,false"],
+    "rates EURUSD --revisions": [
+        "2024-03-01,EURUSD,published,0.8,,2024-03-06 09:00:00+00:00",
+        "2024-03-01,EURUSD,revised,0.82,0.8,2024-03-06 11:00:00+00:00",
+        "2024-03-05,EURUSD,held,9,,2024-03-06 11:00:00+00:00",
+    ],
+    "periods EURUSD --as-known-at 2024-03-06T10:00": ["2024-03,0.805,0.81,2,false"],
+    "pairs list": ["EURUSD,2024-03-01,SUCCEEDED"],
+}
+OBJECTS = """
+SELECT table_schema, table_name, table_type = 'VIEW' FROM information_schema.tables
+WHERE table_schema IN ('landing', 'commons')"""
+NOT_RATES = """
+SELECT * EXCLUDE (table_catalog) FROM information_schema.tables
+WHERE table_schema IN ('raw', 'market') ORDER BY ALL"""
+READER = "reader@test-project.iam.gserviceaccount.com"
+
+
+@pytest.fixture
+def user(capsys, market):
+    """Nothing here needs Prefect."""
+    return User(capsys)
+
+
+@pytest.fixture
+def file(home):
+    unpack(1, home)
+    return home / "warehouse.duckdb"
+
+
+@pytest.fixture
+def old_cloud(cloud, file):
+    """The same tables and state in BigQuery and Firestore. An upgrade reads no view."""
+    warehouse = warehouse_for(Settings())
+    bigquery = warehouse._bigquery
+    location, marked = bigquery.ensure_datasets("landing", "commons"), f"[('{KEY}', '1')]"
+    with duckdb.connect(file, read_only=True) as old:
+        for dataset, name, is_view in old.execute(OBJECTS).fetchall():
+            if is_view:
+                view = f"{{{dataset}}}.{name} OPTIONS (labels = {marked})"
+                warehouse.rows(f"CREATE VIEW {view} AS SELECT 1 AS stale")
+                continue
+            rows = old.sql(f"FROM {dataset}.{name}").to_arrow_table()
+            bigquery.create_table(f"{dataset}.{name}", rows.schema, {KEY: "1"})
+            bigquery.replace_rows(f"{dataset}.{name}", rows, location)
+    for table in ("{landing}.rate_log", "{commons}.currency_exchange_history"):
+        warehouse.rows(f"CREATE TABLE {table}_copy AS SELECT * FROM {table}")
+        warehouse.rows(f"DROP TABLE {table}")
+        laid_out = f"{table} {LAYOUT} OPTIONS (labels = {marked})"
+        warehouse.rows(f"CREATE TABLE {laid_out} AS SELECT * FROM {table}_copy")
+        warehouse.rows(f"DROP TABLE {table}_copy")
+    warehouse.rows(
+        "CREATE FUNCTION {commons}.udf_convert_currency(x INT64) AS (x) "
+        f"OPTIONS (description = '{format_mark(1)}')"
+    )
+    with closing(sqlite3.connect(file.with_name("state.sqlite"))) as state:
+        stored = state.execute("SELECT * FROM documents")
+        documents = {f"{folder}/{name}": json.loads(fields) for folder, name, fields in stored}
+    documents_for(Settings()).transact([], lambda _: documents)
+    return cloud
+
+
+def assert_whole(user):
+    for line, expected in ANSWERS.items():
+        rows = user.run(line, "--format", "csv").out.splitlines()[1:]
+        columns = expected[0].count(",") + 1  # New ones come after these.
+        assert [",".join(row.split(",")[:columns]) for row in rows] == expected, line
+    with warehouse_for(Settings()).reading_as_stored() as reader:
+        assert set(reader.formats().values()) == {FORMAT_VERSION}
+        loads = reader.rows("SELECT kind FROM {landing}.load_log ORDER BY load_number")
+    assert [load["kind"] for load in loads] == ["sync", "sync", "upgrade"]
+    assert documents_for(Settings()).get(CONFIGURATION)[KEY] == FORMAT_VERSION
+
+
+def kill_an_upgrade(user, call):
+    with user.start("rate EUR USD", kill_after=f"fxflow.{call}") as process:
+        assert process.wait(200) == -9, process.stderr.read()
+
+
+def sheets_and_bars(file):
+    with duckdb.connect(file, read_only=True) as connection:
+        queries = (NOT_RATES, "FROM raw.costs_latest", "FROM market.excel_bars_1m")
+        return [connection.sql(query).fetchall() for query in queries]
+
+
+def test_in_duckdb_with_kills_and_sheets_and_bars_keep_their_version(user, file):
+    before = sheets_and_bars(file)
+    assert format_mark(1) in str(before)
+    for call in ("_replace:2", "_build:20", "publish:1"):
+        kill_an_upgrade(user, f"fx.store.duckdb_session:DuckDbSession.{call}")
+        with warehouse_for(Settings()).reading_as_stored() as reader:
+            assert set(reader.formats().values()) == {1}
+    assert_whole(user)
+    assert sheets_and_bars(file) == before
+
+
+def test_in_bigquery_with_kills_and_a_reader_is_told_what_to_ask_for(
+    user, old_cloud, google, use, tmp_path
+):
+    use({"FXFLOW_CREDENTIALS_FILE": str(google.oauth.key_file(tmp_path / "reader.json", READER))})
+    writer, old_cloud.firestore.role = old_cloud.firestore.role, "datastore.viewer"
+    old_cloud.bigquery.iam.roles[READER] = {"bigquery.jobUser": None, "bigquery.dataViewer": None}
+    said = user.run("rate EUR USD", code=1).err
+    assert ("run `fxflow sync`" in said, "roles/" in said) == (True, False), said
+
+    use({"FXFLOW_CREDENTIALS_FILE": str(google.key)})
+    old_cloud.firestore.role = writer
+    for call in ("_replace:1", "_replace:2", "_load:1"):  # Each goes on from the one before.
+        kill_an_upgrade(user, f"fx.store.bigquery:BigQueryWarehouse.{call}")
+    assert_whole(user)
+
+
+def test_a_reader_that_cannot_write_to_the_file_is_told_what_to_ask_for(user, file, use):
+    use({"FXFLOW_LOCK_WAIT": "0"})
+    holding = f"import duckdb; c = duckdb.connect({str(file)!r}, read_only=True); print(); input()"
+    with subprocess.Popen([sys.executable, "-uc", holding], stdin=-1, stdout=-1) as other:
+        other.stdout.readline()
+        said = user.run("rate EUR USD", code=1).err
+        other.communicate(b"\n")
+    assert "run `fxflow sync`" in said
+    assert_whole(user)
+
+
+@pytest.mark.parametrize("table", ["landing.load_log", "commons.currency_exchange_days"])
+def test_a_users_table_with_a_name_that_is_new_stops_the_upgrade(user, file, table):
+    with duckdb.connect(file) as connection:
+        connection.execute(f"CREATE TABLE {table} AS SELECT 'mine' AS owner")
+    said = user.run("rate EUR USD", code=2).err
+    assert f"{table}, which fxflow did not make" in said
+    assert documents_for(Settings()).get(CONFIGURATION)[KEY] == 1
+    with duckdb.connect(file) as connection:
+        assert connection.sql(f"FROM {table}").fetchall() == [("mine",)]
+        connection.execute(f"ALTER TABLE {table} RENAME TO mine")
+    assert_whole(user)
