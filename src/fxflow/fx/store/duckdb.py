@@ -12,6 +12,10 @@ from fxflow.settings import Settings
 if TYPE_CHECKING:
     from fxflow.fx.sync.batch import Batch
 
+# Left to itself DuckDB keeps all of a large load in memory, beside fxflow's own copy of it.
+LARGE_LOAD = 500_000
+MEGABYTES_A_THREAD = 150
+
 
 class DuckDbWarehouse(Warehouse):
     def __init__(self, settings: Settings) -> None:
@@ -36,6 +40,9 @@ class DuckDbWarehouse(Warehouse):
     ) -> None:
         with self._database.writing() as connection:
             fence()
+            if sum(len(each.rates) for each in batch.series) > LARGE_LOAD:
+                ((threads,),) = connection.execute("SELECT current_setting('threads')").fetchall()
+                connection.execute(f"SET memory_limit = '{threads * MEGABYTES_A_THREAD}MB'")
             session = DuckDbSession(connection, self.datasets)
             self.is_outdated(session)
             session.publish(batch, full_refresh=full_refresh, first=first)

@@ -55,9 +55,9 @@ class DuckDbSession:
     ) -> None:
         for role in self._datasets:
             self._run(f"CREATE SCHEMA IF NOT EXISTS {{{role}}}")
-        loaded = [Replacement(f"{{landing}}.{name}", rows) for name, rows in batch.tables().items()]
-        for each in [*first, *loaded]:
+        for each in first:
             self._replace(each)
+        self._load(batch)
         existing = self.formats(tables_only=True)
         self._run("SET VARIABLE load_id = @load_id", load_id=batch.load_id)
         for model in models():
@@ -71,6 +71,14 @@ class DuckDbSession:
         for role, name in self._datasets.items():
             sql = sql.replace(f"{{{role}}}", f'"{name}"')
         return sql.replace("@", "$")
+
+    def _load(self, batch: "Batch") -> None:
+        import pyarrow as pa
+
+        for name, rows in batch.tables().items():
+            self._replace(Replacement(f"{{landing}}.{name}", rows))
+        del rows
+        pa.default_memory_pool().release_unused()  # The models need the room.
 
     def _replace(self, replacement: Replacement) -> None:
         table, rows = replacement
