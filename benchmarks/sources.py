@@ -1,0 +1,107 @@
+"""Every currency since 1999 from the stand-ins, and what so many rates do to reading."""
+
+import shutil
+import time
+from datetime import date
+from pathlib import Path
+
+import duckdb
+
+from benchmarks.harness import Contender, fxflow, peer, race, run
+from tests.standins.market import Market
+from tests.standins.publishers import NAMES, Publishers
+
+SINCE = "--default-start-date 1999-01-01"
+RATES = "SELECT date, currency_to AS currency, rate FROM commons.currency_exchange_history"
+LEDGER = """
+SELECT
+  DATE '2017-02-01' + (random() * 3000)::INT AS date,
+  (random() * 100000)::DECIMAL(18, 2) AS amount,
+  $codes[1 + floor(random() * len($codes))::INT] AS currency
+FROM range(1000000)"""
+USUAL = ["USD", "JPY", "GBP", "CHF", "SEK", "NOK", "PLN", "CAD", "AUD", "CZK", "HUF", "DKK"]
+QUERIES = {
+    "One month of currency_exchange_periods, every pair": """
+        SELECT SUM(average), SUM(closing) FROM commons.currency_exchange_periods
+        WHERE period = '2024-03'""",
+    "udf_convert_currency, a million rows": """
+        SELECT SUM(commons.udf_convert_currency(date, currency, 'EUR', amount)) FROM ledger""",
+    "The same by a join on currency_exchange_daily": """
+        SELECT SUM(ROUND(amount * rate::DOUBLE, 2)) FROM ledger
+        JOIN commons.currency_exchange_daily USING (date)
+        WHERE currency_from = currency AND currency_to = 'EUR'""",
+}
+
+
+def main(scratch: Path) -> None:
+    market = Market(today=max(Market().days))
+    with Publishers(market) as publishers:
+        online = publishers.environment | {"FXFLOW_REQUEST_PAUSE": "0"}
+        _backfill(scratch, publishers, online)
+        alone, everything = (
+            online | {"FXFLOW_HOME": str(scratch / name)} for name in ("alone", "everything")
+        )
+        for settings in (alone, everything):
+            run(Contender(fxflow(f"sync --offline {SINCE}"), settings))
+        for name in NAMES:
+            run(Contender(fxflow(f"sync --source {name}"), everything))
+    _reading(scratch, alone, everything)
+    _sql(scratch / "alone")
+
+
+def _backfill(scratch: Path, publishers: Publishers, online: dict[str, str]) -> None:
+    home, rows = scratch / "bdi", scratch / "rows.csv"
+    ours = Contender(
+        fxflow(f"sync --source bdi {SINCE}"),
+        online | {"FXFLOW_HOME": str(home)},
+        lambda: shutil.rmtree(home, True),
+    )
+    run(ours)
+    print(f"\nRequests for bdi since 1999: {len(publishers.bdi.requests)}")
+    with duckdb.connect(home / "warehouse.duckdb") as connection:
+        ((count,),) = connection.execute(f"COPY ({RATES}) TO '{rows}'").fetchall()
+
+    def dlt(form: str) -> Contender:
+        folder = scratch / form
+        command = peer("dlt_rates", folder, form, rows)
+        return Contender(command, prepare=lambda: shutil.rmtree(folder, True))
+
+    contenders = {"fxflow, fetching them": ours, "dlt, from rows in a file": dlt("rows")}
+    race(f"{count:,} rates", contenders | {"dlt, from Arrow": dlt("arrow")}, rounds=2)
+    with duckdb.connect(home / "warehouse.duckdb") as connection:
+        connection.execute(f"ATTACH '{scratch}/rows/peer.duckdb' AS peer")
+        theirs = "SELECT date, currency, rate FROM peer.ecb.rates"
+        assert not connection.sql(f"({RATES} EXCEPT {theirs}) LIMIT 1").fetchall()
+
+
+def _reading(scratch: Path, alone: dict[str, str], everything: dict[str, str]) -> None:
+    with duckdb.connect(scratch / "everything/warehouse.duckdb", read_only=True) as connection:
+        current = "FROM commons.currency_exchange_coverage WHERE source = 'bdi' AND NOT has_gaps"
+        ((every,),) = connection.execute(
+            f"SELECT list(currency_to) {current} AND first_observed < ? AND last_observed > ?",
+            [date(2017, 1, 1), date(2026, 1, 1)],
+        ).fetchall()
+        for name, codes in (("usual", USUAL), ("every", every)):
+            connection.sql(LEDGER, params={"codes": codes}).write_csv(str(scratch / f"{name}.csv"))
+
+    def convert(name: str, options: str = "") -> list[object]:
+        return fxflow(f"convert {scratch / name}.csv --to USD {options} -o", scratch / "out.csv")
+
+    homes = {"the ECB alone": alone, "ten sources": everything}
+    for title, command, rounds in (
+        ("rate", fxflow("rate USD JPY --date 2024-03-28"), 9),
+        ("convert, a million rows in 12 currencies", convert("usual"), 3),
+    ):
+        race(title, {name: Contender(command, home) for name, home in homes.items()}, rounds)
+    kinds = {k: Contender(convert("every", f"--rate {k}"), everything) for k in ("spot", "average")}
+    race(f"convert, a million rows in {len(every)} currencies", kinds, rounds=2)
+
+
+def _sql(home: Path) -> None:
+    print("\nSQL, on all of the ECB's history")
+    with duckdb.connect(home / "warehouse.duckdb", read_only=True) as connection:
+        connection.execute(f"CREATE TEMPORARY TABLE ledger AS {LEDGER}", {"codes": USUAL})
+        for title, query in QUERIES.items():
+            started = time.perf_counter()
+            connection.execute(query).fetchall()
+            print(f"  {title:52}{time.perf_counter() - started:7.2f} s")
