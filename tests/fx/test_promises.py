@@ -41,10 +41,10 @@ def test_running_twice_changes_nothing(user, path):
     ("path", "step"),
     [
         ("ecb", "fxflow.fx.state.lease:Lease.__enter__:1"),
-        ("ecb", "fxflow.fx.sync:fetching.judge:1"),
+        ("ecb", "fxflow.fx.sync.fetching.judge:1"),
         ("ecb", "fxflow.fx.store.duckdb_session:DuckDbSession._build:15"),
         ("ecb", "fxflow.fx.store.duckdb:DuckDbWarehouse.publish:1"),
-        ("ecb", "fxflow.fx.sync:publishing.record:1"),
+        ("ecb", "fxflow.fx.sync.publishing.record:1"),
         ("cloud", "fxflow.gcp.sheets:Sheets.update:1"),
         ("cloud", "fxflow.gcp.dataform:Dataform._call:9"),
         ("cloud", "fxflow.gcp.dataform:Dataform._start:1"),
