@@ -18,6 +18,7 @@ from fxflow.files.table import Table
 from fxflow.files.typed import read_parquet
 
 STANDARD_INPUT = Path("-")
+GOOGLE_SHEET = re.compile(r"(https?://)?docs\.google\.com/.*|[\w-]{16,}")
 WORKBOOK_STARTS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 PARQUET_START = b"PAR1"
 OPEN_AND_SAVE = "Open it in Excel or LibreOffice, and save it as xlsx."
@@ -31,6 +32,11 @@ OTHER_FORMATS = {
     rb"%pdf": "a PDF document. Download the CSV or xlsx instead.",
     rb"\x1f\x8b": "compressed. Unpack it first.",
 }
+
+
+def is_google_sheet(where: str) -> bool:
+    """Whether this is a sheet's id or address, and not a file's path."""
+    return bool(GOOGLE_SHEET.fullmatch(where)) and not Path(where[:255]).exists()
 
 
 def read_table(

@@ -33,7 +33,7 @@ class Worksheet:
         except GoogleError as error:
             if error.status == 404:
                 raise InputError(
-                    f"There is no file or Google Sheet {sheet!r}. Check --sheet."
+                    f"There is no file or Google Sheet {sheet!r}. Check its spelling."
                 ) from None
             if "not supported for this document" in error.detail:
                 raise InputError(

@@ -1,7 +1,6 @@
 """Imports a Google Sheet or a file as rows of JSON, losing no column and no value."""
 
 import logging
-import re
 from collections.abc import Mapping, Sequence
 from contextlib import nullcontext
 from dataclasses import dataclass, field, replace
@@ -11,7 +10,7 @@ from pathlib import Path
 from fxflow.errors import InputError
 from fxflow.files.header import HeaderSearch, is_detail, is_labels
 from fxflow.files.options import ReadOptions
-from fxflow.files.reading import read_table
+from fxflow.files.reading import is_google_sheet, read_table
 from fxflow.files.table import Table
 from fxflow.listing import summary
 from fxflow.settings import Settings
@@ -22,8 +21,6 @@ from fxflow.sheets.loading import Loaded, Target
 from fxflow.sheets.rows import Rows, require_no_nul, require_no_slipped_cells, write_rows
 
 log = logging.getLogger(__name__)
-
-GOOGLE_SHEET = re.compile(r"(https?://)?docs\.google\.com/.*|[\w-]{16,}")
 
 
 @dataclass(frozen=True)
@@ -54,9 +51,9 @@ class Sheet:
             )
 
         imported_at = datetime.now(UTC)
-        if GOOGLE_SHEET.fullmatch(self.where) and not Path(self.where[:255]).exists():
+        if is_google_sheet(self.where):
+            from fxflow.files.google_sheet import read_still
             from fxflow.gcp.worksheet import worksheet_for
-            from fxflow.sheets.google_sheet import read_still
 
             worksheet = worksheet_for(settings, self.where, self.options.worksheet)
             table, columns = read_still(worksheet, search, lambda tab: settle(tab, tab.header))

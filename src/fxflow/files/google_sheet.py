@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from datetime import timedelta
 from itertools import islice, zip_longest
-from typing import Any
+from typing import Any, Protocol, TypeVar
 
 import pyarrow as pa
 
@@ -14,11 +14,19 @@ from fxflow.files.header import HeaderSearch
 from fxflow.files.spool import Spool
 from fxflow.files.table import Chunk, Table, numbered
 from fxflow.gcp.worksheet import EditedError, Worksheet
-from fxflow.sheets.coercions import Columns, Kind
 
 MILLISECONDS_A_DAY = 86_400_000
 LAST_SERIAL = 2_958_465
 MOST_READS = 3
+
+
+class Typed(Protocol):
+    @property
+    def kinds(self) -> Mapping[int, str]:
+        """The columns that are not text, by position: date, datetime, float, decimal and such."""
+
+
+Columns = TypeVar("Columns", bound=Typed)
 
 
 class StoredCells(Cells):
@@ -78,7 +86,7 @@ class GoogleSheet:
         header = [*top.header, *[""] * (self._displayed.width - len(top.header))]
         self.table = Table(name, header, self._chunks, top.above, top.row)
 
-    def use_underlying_values(self, kinds: Mapping[int, Kind]) -> None:
+    def use_underlying_values(self, kinds: Mapping[int, str]) -> None:
         """For these columns, so that neither locale nor display rounding can change them."""
         for page, batch in zip(self._pages, self._displayed, strict=True):
             if not (positions := [at for at in kinds if at < batch.num_columns]):
@@ -125,7 +133,7 @@ def _has_moved(now: Sequence[str], before: Sequence[str]) -> bool:
     return not all(map(all, changes)) or moved >= len(changes) / 2
 
 
-def _stored(values: Sequence[Any], kind: Kind) -> StoredCells:
+def _stored(values: Sequence[Any], kind: str) -> StoredCells:
     is_number = [type(value) in (int, float) for value in values]
     text = [
         _number_text(value, kind) if number else as_text(value)
@@ -134,7 +142,7 @@ def _stored(values: Sequence[Any], kind: Kind) -> StoredCells:
     return StoredCells(pa.array(text, pa.string()), pa.array(is_number, pa.bool_()))
 
 
-def _number_text(number: float, kind: Kind) -> str:
+def _number_text(number: float, kind: str) -> str:
     if kind in ("date", "datetime") and 0 <= number < LAST_SERIAL:
         return str(SERIAL_ZERO + timedelta(milliseconds=round(number * MILLISECONDS_A_DAY)))
     # Past 15 digits a sheet's number is noise, such as that of 0.1 + 0.2.
