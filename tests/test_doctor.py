@@ -8,6 +8,7 @@ from fxflow.gcp.account import sign_in
 from fxflow.gcp.dataform_files import hosted_files
 from fxflow.settings import Settings
 from tests.standins.google import EMAIL
+from tests.standins.publishers import NAMES
 
 
 def findings(user, code):
@@ -23,6 +24,19 @@ def test_with_no_account(user, ecb):
     assert list(findings(user, 0)) == ["state", "DuckDB", "ECB"]
     ecb.faults.extend([404])
     assert "--offline" in failures(user)["ECB"]
+
+
+def test_each_source_in_the_order_gets_one_request(user, ecb, publishers, use):
+    use({"FXFLOW_SOURCE": ",".join(["budget", *NAMES])})
+    assert list(findings(user, 0)) == ["state", "DuckDB", *NAMES]
+    assert publishers.requests == dict.fromkeys(NAMES, 1)
+    publishers.boc.faults.extend([503, 503])
+    assert list(failures(user)) == ["boc"]
+
+
+def test_a_source_that_only_a_tracked_pair_names_is_probed(user, ecb, publishers):
+    user.sync("--source hmrc --pairs GBPUSD")
+    assert list(findings(user, 0)) == ["state", "DuckDB", "ECB", "hmrc"]
 
 
 def datasets():

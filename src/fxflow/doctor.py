@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from fxflow import days
@@ -12,7 +13,9 @@ from fxflow.db.postgres import postgres_for
 from fxflow.errors import FxflowError, StateError, WarehouseError
 from fxflow.fx.order import Order, order_for
 from fxflow.fx.pairs import Pair
+from fxflow.fx.publishers import PUBLISHERS
 from fxflow.fx.sources import source_for
+from fxflow.fx.sources.official import official_source
 from fxflow.fx.state import documents_for
 from fxflow.fx.state.protocol import CONFIGURATION
 from fxflow.fx.state.tracking import Tracking
@@ -58,8 +61,8 @@ def examine(settings: Settings, *, as_reader: bool = False) -> Iterator[Finding]
 
 def _checks(settings: Settings, *, as_reader: bool) -> Iterator[Check]:
     is_cloud = settings.warehouse == "bigquery"
-    order = _order(settings)
-    uses_sheet = "googlefinance" in order and not as_reader
+    in_use = _sources_in_use(settings)
+    uses_sheet = "googlefinance" in in_use and not as_reader
     cloud = ("credentials",) if is_cloud else ()
     if is_cloud or uses_sheet:
         from fxflow.gcp import probes
@@ -84,8 +87,11 @@ def _checks(settings: Settings, *, as_reader: bool) -> Iterator[Check]:
         yield Check("Sheets", lambda: probes.sheets(settings, sign_in(settings)), ("scopes",))
         yield Check("spreadsheet", lambda: _sheet(settings).access(), ("Drive", "Sheets"))
         yield Check("history", lambda: _sheet(settings).history(), ("spreadsheet",))
-    if "ecb" in order:
-        yield Check("ECB", lambda: _ecb(settings))
+    for name in in_use:
+        if name == "ecb":
+            yield Check("ECB", lambda: _ecb(settings))
+        elif name in PUBLISHERS and name != "googlefinance":
+            yield Check(name, partial(_official, settings, name))
     if is_cloud:
         needs = ("act-as", "spreadsheet")
         yield Check("probe-row", lambda: _probe_row(settings, through_sheet=uses_sheet), needs)
@@ -95,13 +101,18 @@ def _checks(settings: Settings, *, as_reader: bool) -> Iterator[Check]:
         yield Check("Snowflake", lambda: _snowflake(settings))
 
 
-def _order(settings: Settings) -> Order:
+def _sources_in_use(settings: Settings) -> list[str]:
+    """Those in the order, and those that a tracked pair names."""
     recorded: Order = ()
-    # If the warehouse cannot be read, its own check says why.
+    named: list[str] = []
+    # If the warehouse or state cannot be read, its own check says why.
     if not settings.source:
         with suppress(FxflowError), inventory(warehouse_for(settings)) as held:
             recorded = held.order()
-    return order_for(settings, recorded)
+    with suppress(FxflowError):
+        tracked = Tracking(documents_for(settings)).pairs().values()
+        named = sorted({name for each in tracked for name in each.sources} & PUBLISHERS.keys())
+    return list(dict.fromkeys([*order_for(settings, recorded), *named]))
 
 
 def _readable_state(settings: Settings) -> str:
@@ -132,6 +143,11 @@ def _ecb(settings: Settings) -> str:
     week = Fetch(Pair("EUR", "USD"), Window(days.today() - 7 * DAY, days.today()))
     source_for(settings, "ecb").snapshot([week], is_delta=True)
     return f"{settings.ecb_url} serves rates"
+
+
+def _official(settings: Settings, name: str) -> str:
+    official_source(name, settings).probe()
+    return f"{getattr(settings, f'{name}_url')} serves rates"
 
 
 def _sheet(settings: Settings) -> "SheetProbe":

@@ -7,6 +7,7 @@ from importlib import import_module
 
 from fxflow import days
 from fxflow.days import DAY, Window
+from fxflow.errors import SourceError
 from fxflow.fx.coverage import is_retired
 from fxflow.fx.pairs import Pair
 from fxflow.fx.publishers import PUBLISHERS, Publisher
@@ -22,6 +23,8 @@ Rows = Callable[[Site, Mapping[str, Window]], Iterable[Row]]
 #: Every daily source has this, so its last rate shows how far the source has published.
 WITNESS = "USD"
 WITNESS_DAYS = timedelta(days=14)
+#: Even the slowest source has published a rate for so long ago.
+PROBE_AGE = timedelta(days=21)
 
 
 def official_source(name: str, settings: Settings) -> "OfficialSource":
@@ -44,6 +47,17 @@ class OfficialSource:
 
     def snapshot(self, fetches: Sequence[Fetch], *, is_delta: bool) -> "OfficialSnapshot":
         return OfficialSnapshot(self, {fetch.series: fetch for fetch in fetches})
+
+    def probe(self) -> None:
+        """Reads a single reply: rows are fetched only as they are asked for."""
+        start = days.today() - PROBE_AGE
+        currency = "EUR" if self.publisher.base == WITNESS else WITNESS
+        rows = self.rows(self.site, {currency: Window(start, start + WITNESS_DAYS)})
+        first = next(iter(rows), None)
+        if first is None:
+            raise SourceError(f"{self.publisher.title} sent no recent rates. Try again later.")
+        if isinstance(first.rate, Refusal):
+            raise SourceError(first.rate.cause)
 
 
 @dataclass(frozen=True)
