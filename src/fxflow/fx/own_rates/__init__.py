@@ -1,0 +1,1 @@
+"""A team's own rates, from a file or a Google Sheet."""

@@ -1,0 +1,180 @@
+"""Where a table has its rates: in one column, or in a column for each currency or pair."""
+
+import logging
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from fxflow.currencies import parse_currency
+from fxflow.errors import InputError
+from fxflow.files.choosing import DATE, UNKNOWN, Chooser, Role
+from fxflow.files.columns import Column
+from fxflow.files.names import Name, words
+from fxflow.files.questions import Questions
+from fxflow.files.signs import unit_meant
+from fxflow.files.table import Table
+from fxflow.fx.own_rates.options import RateColumns
+from fxflow.fx.pairs import SPELLING
+from fxflow.listing import summary
+
+log = logging.getLogger(__name__)
+
+# A column takes one of these roles by its name alone: its cells cannot tell `from` from `to`.
+FROM = Role("from", "currencies", lambda _: UNKNOWN)
+TO = Role("to", "currencies", lambda _: UNKNOWN)
+PAIR = Role("pair", "text", lambda _: UNKNOWN)
+THROUGH = Role("through", "dates", lambda _: UNKNOWN)
+PER = Role("per", "numbers", lambda _: UNKNOWN)
+_CURRENCY = "(currency|ccy|curr?)( code)?"
+NAMES = {
+    FROM: rf"({_CURRENCY} )?(from|base)( {_CURRENCY})?|source {_CURRENCY}|von",
+    TO: rf"({_CURRENCY} )?(to|quote|target|counter)( {_CURRENCY})?|nach",
+    PAIR: rf"({_CURRENCY} |fx )?pair|symbol|ticker",
+    THROUGH: r"((valid|good|effective|date|period) )?(through|thru|until|till|to|end)( date)?"
+    r"|expir(y|es|ation)( date)?|(gultig )?bis",
+    PER: rf"per|({_CURRENCY} )?units?|quantity|amount|nominal|multiplier|factor|einheit",
+}
+RATE_WORDS = {"rate", "rates", "kurs", "wechselkurs", "taux", "cours", "cambio", "курс", "汇率"}
+
+
+def _rate_rank(name: Name) -> int:
+    if name.qualifiers & RATE_WORDS:
+        return 0 if name.qualifiers <= {*RATE_WORDS, "exchange", "foreign", "de"} else 1
+    return UNKNOWN
+
+
+RATE = Role("rate", "numbers", _rate_rank)
+
+
+class Rates(NamedTuple):
+    """A column of rates. Each side is a currency, or the column that gives it."""
+
+    column: Column
+    base: Column | str
+    quote: Column | str
+    #: How many units of the base a rate is for.
+    per: Column | str = "1"
+
+
+@dataclass(frozen=True)
+class Layout:
+    date: Column
+    through: Column | None
+    rates: Sequence[Rates]
+
+    @property
+    def kinds(self) -> Mapping[int, str]:
+        dates = {each.position: "date" for each in (self.date, self.through) if each}
+        return dates | {each.column.position: "decimal" for each in self.rates}
+
+
+def recognise(row: Sequence[str]) -> int:
+    """Counts the cells that could head a column of a table of rates."""
+    known = "|".join([*NAMES.values(), *RATE_WORDS, "date", _CURRENCY])
+    names = [cell for cell in row if len(cell) < 40]
+    named = sum(bool(re.fullmatch(known, words(cell))) for cell in names)
+    return named if named > 1 else 0
+
+
+def layout_of(table: Table, named: RateColumns, base: str | None, quote: str | None) -> Layout:
+    """`base` and `quote` are for every row. Stops, once, with all that the table leaves open."""
+    base, quote = (each and parse_currency(each) for each in (base, quote))
+    questions = Questions()
+    chooser = Chooser(table, questions)
+    given = {role: getattr(named, f"{role.name}_column") for role in (DATE, RATE, *NAMES)}
+    found = {role: chooser.named(role, name) for role, name in given.items() if name}
+    for role in (role for role in NAMES if role not in found):
+        found[role] = _by_name(chooser, role)
+    date = found[DATE] if DATE in found else chooser.choose(DATE)
+    free = [column for _, column in chooser.ranked(RATE)]
+    sides = found[PAIR] or found[FROM] or base, found[PAIR] or found[TO] or quote
+    for option, code, role in (("--from", base, FROM), ("--to", quote, TO)):
+        if code and (column := found[PAIR] or found[role]):
+            questions.ask(f"{table.name} has that currency in {column}, so leave out {option}.")
+
+    codes = [each for each in free if each.holds("currencies")]
+    is_long = codes or found[PAIR] or found[FROM] or found[TO] or RATE in found or (base and quote)
+    if not is_long and (wide := _wide(table, free, base, quote, questions)):
+        rates = wide
+    else:
+        rate = found[RATE] if RATE in found else chooser.choose(RATE)
+        one, other = sides
+        if len(codes) == 1 and bool(base) != bool(quote):
+            one, other = one or codes[0], other or codes[0]
+        if not (one and other):
+            questions.ask(_which_way(table, codes, one, other))
+        rates = [Rates(rate, one, other, found[PER] or "1")] if rate and one and other else []
+    questions.stop_if_any()
+    assert date
+    return Layout(date, found[THROUGH], rates)
+
+
+def _by_name(chooser: Chooser, role: Role) -> Column | None:
+    found = [
+        column
+        for _, column in chooser.ranked(role)
+        if re.fullmatch(NAMES[role], words(column.header))
+        # "From" and "to" head dates as often as currencies.
+        and (column.texts or role is THROUGH)
+        and column.might_hold(role.holds)
+        and (role is not PAIR or any(map(SPELLING.fullmatch, column.texts)))
+    ]
+    if len(found) > 1:
+        chooser.ask(role, found)
+    return chooser.take(role, found[0]) if found else None
+
+
+def _wide(
+    table: Table, free: Sequence[Column], base: str | None, quote: str | None, questions: Questions
+) -> list[Rates]:
+    rates, open_ended, left_out = [], [], []
+    for column in free:
+        counts = re.findall(r"\b10*\b", column.header)
+        name = re.sub(r"\b10*\b|[()]", "", column.header).strip()
+        per = counts[0] if counts else "1"
+        pair = SPELLING.fullmatch(name)
+        if pair and not counts and all(map(unit_meant, pair.groups())):
+            rates.append(Rates(column, pair[1], pair[2]))
+        elif len(counts) > 1 or not unit_meant(name):
+            left_out += [column] if column.holds("numbers") else []
+        elif quote:
+            rates.append(Rates(column, name, quote, per))
+        elif base and per == "1":
+            rates.append(Rates(column, base, name))
+        elif base:
+            raise InputError(f"{column} in {table.name} prices {per} {name}, so use --to {base}.")
+        else:
+            open_ended.append(name)
+            rates.append(Rates(column, name, name))
+    if open_ended:
+        questions.ask(_either_way(table, open_ended[0]))
+    if rates and left_out:
+        log.warning("Left out, as no currency or pair heads them: %s.", summary(left_out, 10))
+    return rates
+
+
+def _which_way(
+    table: Table, codes: Sequence[Column], base: Column | str | None, quote: Column | str | None
+) -> str:
+    if len(codes) == 1 and not (base or quote):
+        return _either_way(table, codes[0].texts[0])
+    lacking = [side for side, known in (("from", base), ("to", quote)) if not known]
+    if len(codes) >= len(lacking):
+        options = [column.offer(f"{s}-column") for s, column in zip(lacking, codes, strict=False)]
+    else:
+        options = [f"--{side} CODE" for side in lacking]
+    return (
+        f"{table.name} does not show which currency a rate is from and which it is to. One unit "
+        f"of `from` buys so much of `to`. Say which is which, as in {' '.join(options)}."
+    )
+
+
+def _either_way(table: Table, currency: str) -> str:
+    other = "EUR" if currency.upper() == "USD" else "USD"
+    return (
+        f"{table.name} does not show what its currencies are priced against, or which way round. "
+        f"If that is {other}, add one of these:\n"
+        f"  --from {other}  a rate is so many {currency} for 1 {other}\n"
+        f"  --to {other}    a rate is so many {other} for 1 {currency}"
+    )
