@@ -22,6 +22,23 @@ deployments:
         timezone: Europe/Berlin
         active: true
 
+  - name: own-rates
+    entrypoint: fxflow.flows.import_rates.import_rates
+    description: Imports your own rates from a Google Sheet or a file. Set its parameters, then turn the schedule on.
+    tags: [fxflow]
+    work_pool:
+      name: "{{ $FXFLOW_WORK_POOL }}"
+    # A second run waits its turn: it may be for another source.
+    concurrency_limit:
+      limit: 1
+      collision_strategy: ENQUEUE
+    schedules:
+      # After the daily sync, whose rates these are compared with.
+      - slug: each-evening
+        cron: "30 17 * * *"
+        timezone: Europe/Berlin
+        active: false
+
   - name: hourly
     entrypoint: fxflow.flows.import_sheet.import_sheet
     description: Imports a Google Sheet. Set its parameters, then turn the schedule on.

@@ -7,7 +7,7 @@ from fxflow.errors import FxflowError, InputError, NoRateError
 from fxflow.layout import PACKAGE, TOP
 
 if TYPE_CHECKING:
-    from fxflow.api import periods, rate, rates, revisions
+    from fxflow.api import import_rates, periods, rate, rates, revisions, sources
     from fxflow.fx.queries.lookup import Rate
     from fxflow.ledgers import convert
 
@@ -17,10 +17,12 @@ __all__ = [
     "NoRateError",
     "Rate",
     "convert",
+    "import_rates",
     "periods",
     "rate",
     "rates",
     "revisions",
+    "sources",
 ]
 
 # Git on Windows checks the links to flows/ and tasks/ out as text files.

@@ -6,12 +6,13 @@ Every function raises a subclass of `fxflow.FxflowError`.
 """
 
 import datetime
+import os
 from collections.abc import Sequence
-from dataclasses import replace
-from typing import TYPE_CHECKING, Literal
+from dataclasses import fields, replace
+from typing import TYPE_CHECKING, Any, Literal
 
 from fxflow import days
-from fxflow.currencies import parse_unit
+from fxflow.currencies import parse_currency, parse_unit
 from fxflow.days import Window, parse_day, parse_past_day
 from fxflow.errors import InputError
 from fxflow.fx.pairs import Pair, halves, parse_pair
@@ -22,6 +23,9 @@ from fxflow.settings import load_settings
 
 if TYPE_CHECKING:
     import pyarrow as pa
+
+    from fxflow.fx.own_rates.importing import Imported
+    from fxflow.fx.queries.sources import SourceSummary
 
 Day = datetime.date | str | None
 Sources = str | Sequence[str] | None
@@ -84,6 +88,36 @@ def revisions(
 ) -> "pa.Table":
     """Each value that was revised or held, in the stored series that price the pair."""
     return lookup(parse_pair(pair), as_known_at, source).revisions(window(start, end))
+
+
+def sources(currency: str | None = None) -> "list[SourceSummary]":
+    """Every source, or those that have a currency, starting with the ones in the order."""
+    from fxflow.fx.queries.sources import summaries
+
+    return summaries(load_settings(), None if currency is None else parse_currency(currency))
+
+
+def import_rates(
+    file: str | os.PathLike[str],
+    source: str,
+    *,
+    from_currency: str | None = None,
+    to: str | None = None,
+    confirm: bool = False,
+    **options: Any,
+) -> "Imported":
+    """Stores your own rates, from a file or a Google Sheet. `options` are the command's."""
+    from fxflow.files.options import ReadOptions
+    from fxflow.fx.own_rates import importing
+    from fxflow.fx.own_rates.entries import RateFile
+    from fxflow.fx.own_rates.options import RateColumns
+
+    reading = {f.name: options.pop(f.name) for f in fields(ReadOptions) if f.name in options}
+    if unknown := options.keys() - {each.name for each in fields(RateColumns)}:
+        raise InputError(f"import_rates has no option {min(unknown)!r}. See docs/own-rates.md.")
+    columns = RateColumns(**{role: str(name) for role, name in options.items() if name})
+    rates = RateFile(os.fspath(file), ReadOptions(**reading), columns, from_currency, to)
+    return importing.import_rates(load_settings(), rates, source, confirm=confirm)
 
 
 def lookup(pair: Pair, as_known_at: Day, source: Sources = None) -> Lookup:

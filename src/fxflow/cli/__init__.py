@@ -15,6 +15,8 @@ from fxflow.errors import FxflowError
 COMMANDS = {
     "sync": "sync:sync",
     "pairs": "pairs:app",
+    "sources": "sources:sources",
+    "import-rates": "import_rates:import_rates",
     "status": "status:status",
     "doctor": "doctor:doctor",
     "backup": "backup:backup",
