@@ -165,6 +165,7 @@ def test_of_two_directions_that_agree_the_more_precise_is_kept():
         ("date,currency,rate|2024-03-15,JPY,162.1", "--to USD +a rate is so many USD for 1 JPY"),
         ("date,a,b,rate|2024-03-15,EUR,USD,1.1", "--from-column a --to-column b"),
         ("date,pair,buy rate,sell rate|2024-03-15,EURUSD,1.1,1.2", "--rate-column 'sell rate'"),
+        ("date,pair,amount,rate|2024-03-15,JPYCZK,100,15.5", "--per-column amount"),
         ("date,EURUSD|03/04/2024,1.1", "--date-order"),
         ("date,EURUSD|2024-03-15,1.1|2024-03-15,1.2", "line 2 .* and line 3"),
         ("date,EURUSD,until|2024-01-01,1.1,2024-02-01|2024-02-01,1.2,2024-03-01", "lasts through"),

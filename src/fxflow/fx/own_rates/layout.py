@@ -33,8 +33,10 @@ NAMES = {
     PAIR: rf"({_CURRENCY} |fx )?pair|symbol|ticker",
     THROUGH: r"((valid|good|effective|date|period) )?(through|thru|until|till|to|end)( date)?"
     r"|expir(y|es|ation)( date)?|(gultig )?bis",
-    PER: rf"per|({_CURRENCY} )?units?|quantity|amount|nominal|multiplier|factor|einheit",
+    PER: rf"per|({_CURRENCY} )?units?|nominal|einheit",
 }
+#: These head the units that a rate is for in some tables, and something else in others.
+PERHAPS_PER = {"amount", "quantity", "multiplier", "factor", "ratio"}
 RATE_WORDS = {"rate", "rates", "kurs", "wechselkurs", "taux", "cours", "cambio", "курс", "汇率"}
 
 
@@ -80,6 +82,8 @@ def recognise(row: Sequence[str]) -> int:
 def layout_of(table: Table, named: RateColumns, base: str | None, quote: str | None) -> Layout:
     """`base` and `quote` are for every row. Stops, once, with all that the table leaves open."""
     base, quote = (each and parse_currency(each) for each in (base, quote))
+    if not any(map(len, table.chunks())):
+        raise InputError(f"{table.name} has no rates below its header.")
     questions = Questions()
     chooser = Chooser(table, questions)
     given = {role: getattr(named, f"{role.name}_column") for role in (DATE, RATE, *NAMES)}
@@ -99,6 +103,8 @@ def layout_of(table: Table, named: RateColumns, base: str | None, quote: str | N
         rates = wide
     else:
         rate = found[RATE] if RATE in found else chooser.choose(RATE)
+        if not found[PER]:
+            _ask_about_units([each for each in free if each is not rate], questions)
         one, other = sides
         if len(codes) == 1 and bool(base) != bool(quote):
             one, other = one or codes[0], other or codes[0]
@@ -114,15 +120,29 @@ def _by_name(chooser: Chooser, role: Role) -> Column | None:
     found = [
         column
         for _, column in chooser.ranked(role)
-        if re.fullmatch(NAMES[role], words(column.header))
-        # "From" and "to" head dates as often as currencies.
-        and (column.texts or role is THROUGH)
-        and column.might_hold(role.holds)
-        and (role is not PAIR or any(map(SPELLING.fullmatch, column.texts)))
+        if re.fullmatch(NAMES[role], words(column.header)) and _suits(column, role)
     ]
     if len(found) > 1:
         chooser.ask(role, found)
     return chooser.take(role, found[0]) if found else None
+
+
+def _suits(column: Column, role: Role) -> bool:
+    if role in (FROM, TO):  # Those words head dates as often as currencies.
+        return bool(column.texts) and not any(map(str.isdecimal, column.texts[0]))
+    if role is PAIR:
+        return any(map(SPELLING.fullmatch, column.texts))
+    return role is THROUGH or column.holds(role.holds)
+
+
+def _ask_about_units(columns: Sequence[Column], questions: Questions) -> None:
+    for column in (each for each in columns if words(each.header) in PERHAPS_PER):
+        counts = set(column.texts) - {"1"}
+        if counts and all(re.fullmatch("10+", text) for text in counts):
+            questions.ask(
+                f"If {column} says how many units each rate is for, add "
+                f"{column.offer(PER.option)}. If not, rename or delete that column."
+            )
 
 
 def _wide(
