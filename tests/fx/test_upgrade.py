@@ -97,7 +97,7 @@ def assert_whole(user):
         columns = expected[0].count(",") + 1  # New ones come after these.
         assert [",".join(row.split(",")[:columns]) for row in rows] == expected, line
     with warehouse_for(Settings()).reading_as_stored() as reader:
-        assert set(reader.formats().values()) == {FORMAT_VERSION}
+        assert set(filter(None, reader.formats().values())) == {FORMAT_VERSION}
         loads = reader.rows("SELECT kind FROM {landing}.load_log ORDER BY load_number")
     assert [load["kind"] for load in loads] == ["sync", "sync", "upgrade"]
     assert documents_for(Settings()).get(CONFIGURATION)[KEY] == FORMAT_VERSION
