@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 
 from fxflow.errors import InputError
+from fxflow.fx.publishers import PUBLISHERS
 from fxflow.settings import Settings
 
 OVERRIDE = "override"
@@ -35,6 +36,11 @@ def usual_order(settings: Settings) -> Order:
 def order_for(settings: Settings, recorded: Order) -> Order:
     """The setting's, else the one that the warehouse recorded, else the usual one."""
     return without_built_in(parse_sources(settings.source)) or recorded or usual_order(settings)
+
+
+def is_own(source: str) -> bool:
+    """Whether it is a name under which the user imports rates."""
+    return source not in PUBLISHERS and source not in BUILT_IN
 
 
 def without_built_in(sources: Sequence[str]) -> Order:

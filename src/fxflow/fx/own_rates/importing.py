@@ -9,12 +9,11 @@ from decimal import Decimal, localcontext
 
 from fxflow.days import EARLIEST, Window
 from fxflow.errors import InputError
-from fxflow.fx.order import BUILT_IN, order_for, parse_sources
+from fxflow.fx.order import is_own, order_for, parse_sources
 from fxflow.fx.own_rates.agreement import agreed, one_way
 from fxflow.fx.own_rates.entries import EXACT, Entry, RateFile, stop_for
 from fxflow.fx.own_rates.plausibility import doubts
 from fxflow.fx.pairs import Pair, names
-from fxflow.fx.publishers import PUBLISHERS
 from fxflow.fx.sql import sql
 from fxflow.fx.store.inventory import LOGS, Inventory
 from fxflow.fx.store.protocol import Reader
@@ -98,7 +97,7 @@ def import_rates(
 def _own_name(source: str) -> str:
     if len(given := parse_sources(source)) != 1:
         raise InputError("Give --source one name for these rates, such as budget.")
-    if (name := given[0]) in PUBLISHERS or name in BUILT_IN:
+    if not is_own(name := given[0]):
         raise InputError(f"{name} is one of fxflow's sources. Use another name, as in my-{name}.")
     return name
 

@@ -7,7 +7,7 @@ from datetime import date
 
 from fxflow.errors import InputError
 from fxflow.fx.coverage import Coverage, shared_window
-from fxflow.fx.order import Order, order_for
+from fxflow.fx.order import Order, is_own, order_for
 from fxflow.fx.pairs import Pair, Series
 from fxflow.fx.publishers import ECB, PUBLISHERS
 from fxflow.fx.serving import FIRST_ONLY, IN_ORDER, Want
@@ -66,7 +66,7 @@ def make_plan(run: Run) -> Plan:
             "The order of sources changes from %s to %s.", *map(",".join, (recorded, order))
         )
 
-    chosen = _choose(run, order, is_first=not coverage)
+    chosen = _choose(run, order, is_first=all(is_own(each.source) for each in coverage))
     wants, problems, finished = {}, {}, set()
     for pair, tracked in chosen.items():
         try:
