@@ -123,6 +123,31 @@ def test_a_stored_pair_cannot_come_back_the_other_way_round(user):
     assert "has the pair as EURUSD" in load(user, "2024-01-16,USD,EUR,0.9,", code=2)
 
 
+def test_status_check_and_report_with_nothing_but_ones_own_rates(user, use):
+    use({"FXFLOW_SOURCE": "bank"})
+    load(user, "2024-01-01,EUR,USD,1.1,2024-01-31", "2024-03-01,EUR,USD,1.2,")
+    (row,) = user.json("status").rows
+    assert list(row.values()) == ["EURUSD", "imported", "2024-01-01", "2024-03-08", "from bank"]
+    (lack,) = user.json("check", code=1).rows
+    assert (lack["first_day"], lack["last_day"]) == ("2024-02-01", "2024-02-29")
+    assert "`fxflow import-rates FILE --source bank`" in lack["detail"]
+    user.run("report")
+    assert "2999-12-31" not in Path("fxflow-report.html").read_text(encoding="utf-8")
+
+
+def test_a_source_outside_the_order_is_shown_and_offered(user):
+    load(user, "2024-01-01,EUR,USD,1.1,2024-01-31")
+    assert user.json("status").rows[0]["note"] == "from bank, which is outside the order"
+    assert "add --source bank" in user.run("rate EUR USD --date 2024-01-20", code=1).err
+    after = user.run("rate EUR USD --date 2024-02-01 --source bank", code=1).err
+    assert "no rate that was imported as bank" in after
+
+
+def test_a_first_sync_after_an_import_still_tracks_the_usual_pairs(user, ecb, prefect):
+    load(user, "2024-01-01,EUR,USD,1.1,")
+    assert "EURJPY" in user.sync(start="2024-03-01").by_pair
+
+
 @pytest.mark.parametrize("name", ["ecb", "Fixed", "override", "a,b", "my bank", ""])
 def test_the_name_must_be_ones_own(name):
     with pytest.raises(fxflow.InputError, match="name"):

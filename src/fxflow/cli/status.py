@@ -6,7 +6,7 @@ from fxflow.cli.messages import say
 from fxflow.cli.options import BarsInto
 from fxflow.cli.output import Format, print_rows
 from fxflow.errors import StateError, WarehouseError
-from fxflow.fx.queries.status import Standing, last_tracked, standings
+from fxflow.fx.queries.status import Standing, imported, last_tracked, standings
 from fxflow.settings import Settings, load_settings
 
 
@@ -18,11 +18,12 @@ def status(*, into: BarsInto = None, format: Format = "table") -> int:
     Example: `fxflow status --format json`
     """
     settings = load_settings()
-    found = pairs = standings(settings)
+    pairs = standings(settings)
+    found = list(dict.fromkeys(pairs + imported(settings)))
     try:
-        found = pairs + _bar_standings(settings, into)
+        found += _bar_standings(settings, into)
     except WarehouseError as error:
-        if not pairs:
+        if not found:
             raise
         say(f"Bars are left out. {error}")
     print_rows([field.name for field in fields(Standing)], map(vars, found), format)

@@ -7,7 +7,7 @@ from datetime import date
 from fxflow import days
 from fxflow.days import Window
 from fxflow.fx.coverage import Coverage
-from fxflow.fx.order import Order
+from fxflow.fx.order import Order, is_own
 from fxflow.fx.pairs import Pair, Series
 from fxflow.fx.publishers import PUBLISHERS
 from fxflow.fx.serving import Want
@@ -60,7 +60,9 @@ class Routes:
             option = f" --source {unfetched[0]}" if self.asked else ""
             sync = f"fxflow sync{option} --pairs {pair}"
             is_early = days.EARLIEST < window.start < DEFAULT_START
-            return _from(pair, window.start, sync) if is_early else f"Run `{sync}`."
+            advice = _from(pair, window.start, sync) if is_early else f"Run `{sync}`."
+            own = sorted(filter(is_own, stored - set(self.order)))
+            return f"{advice} For your own rates, add --source {own[0]}." if own else advice
         if self.in_order(pair):
             return ""
         if unordered := sorted(stored - set(self.order)):
@@ -73,6 +75,12 @@ class Routes:
 
     def _lasting_lack(self, route: Route, window: Window) -> str:
         """What the source has been asked for, and does not have."""
+        if route and all(is_own(each.source) for each in route):
+            source = route[0].source
+            return (
+                f"no rate that was imported as {source} is good for then. Add one with "
+                f"`fxflow import-rates FILE --source {source}`."
+            )
         for series in route:
             source, pair = series
             known = self.coverage[series]
@@ -89,7 +97,7 @@ class Routes:
         return ""
 
     def _unfetched(self, pair: Pair, route: Route, window: Window) -> str:
-        for series in route:
+        for series in (each for each in route if not is_own(each.source)):
             known = self.coverage[series]
             if window.start > known.window.end:
                 ends = f"not fetched yet; {series.source}'s coverage ends on {known.window.end}."

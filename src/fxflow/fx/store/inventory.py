@@ -9,7 +9,7 @@ from fxflow.days import EARLIEST, Window
 from fxflow.errors import InputError, LeaseError, MissingObjectError
 from fxflow.fx.coverage import Coverage
 from fxflow.fx.missing import Routes
-from fxflow.fx.order import Order, without_built_in
+from fxflow.fx.order import Order, is_own, without_built_in
 from fxflow.fx.pairs import Pair, Series
 from fxflow.fx.publishers import PUBLISHERS
 from fxflow.fx.sql import sql
@@ -60,6 +60,12 @@ class Inventory:
             if publisher and (due := publisher.open_days(series.pair, silence)):
                 gaps[series].append(Window(due[0], due[-1]))
         return {each: replace(known, gaps=gaps[each]) for each, known in self.coverage().items()}
+
+    def imported(self) -> dict[Series, Window]:
+        """The user's own series, each from the first day that it prices to the last."""
+        rows = self._reader.rows(sql("priced_series")) if self.has(*LOGS, COVERAGE) else []
+        own = (row for row in rows if is_own(row["source"]))
+        return {_series(row): Window(row["priced_from"], row["priced_through"]) for row in own}
 
     def holds(self) -> dict[Series, list[Hold]]:
         """The latest event for each day that was ever held."""
