@@ -17,6 +17,7 @@ from fxflow.files.columns import Column
 from fxflow.files.date_spellings import written_month
 from fxflow.files.dates import DateColumn, date_column
 from fxflow.files.header import HeaderSearch
+from fxflow.files.names import terms, words
 from fxflow.files.numbers import NumberColumn, number_column
 from fxflow.files.options import ReadOptions
 from fxflow.files.questions import Questions
@@ -37,6 +38,7 @@ TEN_YEARS = timedelta(days=3653)
 MOST_PROBLEMS = 10
 #: What publishers write for a day with no rate. A formula's #N/A is a fault, and is not here.
 NO_RATE = {"", "-", "\u2013", ".", "n/a", "n.a.", "na", "nd"}
+SUMMARIES = {"average", "mean", "min", "max", "high", "low", *terms("sum")}
 EXACT = Context(prec=60)
 LAST_PLACE = Decimal(10) ** -PLACES
 
@@ -148,6 +150,8 @@ class _Reader:
             # Notes and headings have no rate, and nor has the header when it comes again.
             if written.lower() in NO_RATE or written == rates.column.header.strip():
                 self.blanks += first[1] is not None
+                continue
+            if first[1] is None and words(first[0]) in SUMMARIES:
                 continue
             try:
                 if is_overlong:
