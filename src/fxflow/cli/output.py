@@ -1,6 +1,7 @@
 """Prints rows as a table, CSV or JSON."""
 
 import csv
+import re
 import sys
 from collections.abc import Iterable, Mapping, Sequence
 from decimal import Decimal
@@ -19,7 +20,7 @@ def print_rows(fields: Sequence[str], rows: Iterable[Mapping[str, object]], form
         _print_json(fields, cells)
     elif format == "csv":
         writer = csv.writer(sys.stdout, lineterminator="\n")
-        writer.writerows([fields, *([text(cell) for cell in row] for row in cells)])
+        writer.writerows([fields, *([_csv_text(cell) for cell in row] for row in cells)])
     else:
         _print_table(fields, cells)
 
@@ -33,6 +34,12 @@ def text(value: object) -> str:
     return "" if value is None else str(value)
 
 
+def _csv_text(value: object) -> str:
+    """What someone typed, such as a reason, must not run as a formula in a spreadsheet."""
+    is_formula = isinstance(value, str) and re.match(r"\s*([=@].|[-+].*[(|])", value, re.S)
+    return f"'{value}" if is_formula else text(value)
+
+
 def _print_json(fields: Sequence[str], cells: list[list[object]]) -> None:
     import simplejson
 
@@ -43,12 +50,21 @@ def _print_json(fields: Sequence[str], cells: list[list[object]]) -> None:
     print(simplejson.dumps(objects, indent=2, default=str, ensure_ascii=False))
 
 
+def _points_in_line(numbers: list[str]) -> list[str]:
+    wholes = [len(each.partition(".")[0]) for each in numbers]
+    widest = max(wholes)
+    return [" " * (widest - whole) + each for each, whole in zip(numbers, wholes, strict=True)]
+
+
 def _print_table(fields: Sequence[str], cells: list[list[object]]) -> None:
     # A rich table takes seconds for years of days, and shortens cells to fit the terminal.
     columns = []
     for index, field in enumerate(fields):
         values = [row[index] for row in cells]
-        texts = [field, *(f"{v:,}" if type(v) is int else text(v) for v in values)]
+        texts = [f"{v:,}" if type(v) is int else text(v) for v in values]
+        if any(isinstance(value, Decimal) for value in values):
+            texts = _points_in_line(texts)
+        texts = [field, *texts]
         width = max(map(len, texts))
         is_count = any(type(value) is int for value in values)
         columns.append([each.rjust(width) if is_count else each.ljust(width) for each in texts])
