@@ -6,12 +6,13 @@ from fxflow.cli.messages import say
 from fxflow.cli.options import BarsInto
 from fxflow.cli.output import Format, print_rows
 from fxflow.errors import StateError, WarehouseError
+from fxflow.fx.queries.locks import closed_periods
 from fxflow.fx.queries.status import Standing, imported, last_tracked, standings
 from fxflow.settings import Settings, load_settings
 
 
 def status(*, into: BarsInto = None, format: Format = "table") -> int:
-    """Show each pair's coverage, freshness and last error, and each symbol's last bar.
+    """Show how each pair and symbol stands, and which periods are closed.
 
     Exits 1 if any pair is failed or stale, or if nothing is tracked.
 
@@ -27,6 +28,8 @@ def status(*, into: BarsInto = None, format: Format = "table") -> int:
             raise
         say(f"Bars are left out. {error}")
     print_rows([field.name for field in fields(Standing)], map(vars, found), format)
+    if closed := closed_periods(settings):
+        say(f"Closed: {', '.join(closed)}.")
     if not pairs and (before := last_tracked(settings)):
         raise StateError(
             "The warehouse has rates, but no pair is tracked, so they are not kept current: state "

@@ -50,6 +50,11 @@ class Routes:
         why = (lasting[0] or TOO_OLD) if routes else "it is not stored."
         return f"{why} {self._elsewhere(pair, window)}".strip()
 
+    def is_unpublished(self, pair: Pair, window: Window) -> bool:
+        """Whether the sources had stopped publishing the pair by then, or not yet begun."""
+        routes = self.in_order(pair)
+        return bool(routes) and all(self._lasting_lack(route, window) for route in routes)
+
     def _elsewhere(self, pair: Pair, window: Window) -> str:
         """What another source could do."""
         if not self.coverage:

@@ -1,8 +1,7 @@
 """Looks for what a finance team should know before it relies on the stored rates."""
 
 import logging
-from collections import defaultdict
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import date
 from decimal import Decimal
@@ -18,6 +17,7 @@ from fxflow.fx.queries.status import standings
 from fxflow.fx.sql import sql
 from fxflow.fx.store import warehouse_for
 from fxflow.fx.store.inventory import Inventory, routes_of
+from fxflow.fx.store.protocol import Reader
 from fxflow.listing import summary
 from fxflow.settings import Settings
 
@@ -80,9 +80,7 @@ def findings(
             found += _gaps(each, coverage[each], window, held)
 
         about = {"first": window.start, "last": window.end}
-        priced = defaultdict(list)
-        for row in reader.rows(sql("priced_runs"), **about, pairs=",".join(map(str, standing))):
-            priced[Pair.named(row["pair"])].append(Window(row["first_day"], row["last_day"]))
+        priced = priced_runs(reader, standing, window)
         unofficial = ",".join(str(s.pair) for s in series if s.source == GOOGLEFINANCE.name)
         observed = (
             rates_in(reader, sql("observed"), **about, source=GOOGLEFINANCE.name, pairs=unofficial)
@@ -95,7 +93,7 @@ def findings(
     if ended and (first or last):
         log.warning("Left out as retired: %s. Name one with --pairs to check it.", summary(ended))
     for pair in standing.keys() - ended:
-        for lack in _unpriced(priced[pair], first, last):
+        for lack in unpriced(priced[pair], first, last):
             detail = f"no rate: {routes.reason(pair, lack)}"
             found.append(Finding(str(pair), "unpriced", lack.start, lack.end, detail))
     for ((_, pair), day), rate in held.items():
@@ -106,7 +104,15 @@ def findings(
     return sorted(found, key=lambda each: (each.pair, each.finding, each.first_day or date.min))
 
 
-def _unpriced(priced: Sequence[Window], first: date | None, last: date | None) -> Iterator[Window]:
+def priced_runs(reader: Reader, pairs: Iterable[Pair], window: Window) -> dict[Pair, list[Window]]:
+    priced: dict[Pair, list[Window]] = {pair: [] for pair in pairs}
+    listed = ",".join(map(str, priced))
+    for row in reader.rows(sql("priced_runs"), first=window.start, last=window.end, pairs=listed):
+        priced[Pair.named(row["pair"])].append(Window(row["first_day"], row["last_day"]))
+    return priced
+
+
+def unpriced(priced: Sequence[Window], first: date | None, last: date | None) -> Iterator[Window]:
     """An end that was not asked for is wherever the pair's rates begin or stop."""
     if not priced:
         if start := first or last:

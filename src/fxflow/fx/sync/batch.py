@@ -13,12 +13,15 @@ from uuid import uuid4
 from fxflow import days
 from fxflow.currencies import CRYPTO, EURO_RATES, all_units
 from fxflow.days import Window
+from fxflow.errors import InputError
 from fxflow.fx.order import BUILT_IN, Order
 from fxflow.fx.pairs import Pair
 from fxflow.fx.sync.replies import Checked
 
 if TYPE_CHECKING:
     import pyarrow as pa
+
+LONGEST_REASON = 1000
 
 # A column is text unless it says otherwise. So are rates, as that is how BigQuery sees a sheet.
 COLUMNS = {
@@ -33,6 +36,14 @@ COLUMNS = {
     "known_currencies": """code currency per_currency:int minor_units:int is_crypto:bool
         per_euro:exact fixed_from:date""",
 }
+
+
+def parse_reason(text: str) -> str:
+    if not (reason := " ".join(text.split())):
+        raise InputError('The log needs a reason. Say why, as in --reason "Agreed with audit".')
+    if len(reason) > LONGEST_REASON:
+        raise InputError(f"The reason is over {LONGEST_REASON:,} characters. Shorten it.")
+    return reason
 
 
 def _author() -> str:
