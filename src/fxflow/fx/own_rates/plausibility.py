@@ -32,9 +32,9 @@ def doubts(reader: Reader, source: str, entries: Sequence[Entry]) -> list[str]:
     found = []
     for each in entries:
         known = _nearest(stored[each.pair, False], each) or _nearest(stored[each.pair, True], each)
-        if known and (doubt := _doubt(float(each.rate), float(known["rate"]))):
+        if known and (why := doubt(float(each.rate), float(known["rate"]))):
             beside = f"{known['source']}'s {float(known['rate']):.6g} on {known['date']}"
-            found.append(f"{each} {doubt} {beside}")
+            found.append(f"{each} {why} {beside}")
     return found
 
 
@@ -44,7 +44,7 @@ def _nearest(rows: Sequence[Row], entry: Entry) -> Row | None:
     return min(around, key=lambda row: abs(row["date"] - entry.day), default=None)
 
 
-def _doubt(rate: float, known: float) -> str:
+def doubt(rate: float, known: float) -> str:
     apart = abs(log(rate / known))
     if apart > TOO_CLOSE_TO_TELL and abs(log(rate * known)) < min(apart / 3, log(2)):
         return "looks like the inverse of"
