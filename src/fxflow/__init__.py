@@ -7,7 +7,18 @@ from fxflow.errors import FxflowError, InputError, NoRateError
 from fxflow.layout import PACKAGE, TOP
 
 if TYPE_CHECKING:
-    from fxflow.api import import_rates, periods, rate, rates, revisions, sources
+    from fxflow.api import (
+        close,
+        import_rates,
+        override,
+        periods,
+        rate,
+        rates,
+        reopen,
+        revisions,
+        sources,
+        table,
+    )
     from fxflow.fx.queries.lookup import Rate
     from fxflow.ledgers import convert
 
@@ -16,13 +27,17 @@ __all__ = [
     "InputError",
     "NoRateError",
     "Rate",
+    "close",
     "convert",
     "import_rates",
+    "override",
     "periods",
     "rate",
     "rates",
+    "reopen",
     "revisions",
     "sources",
+    "table",
 ]
 
 # Git on Windows checks the links to flows/ and tasks/ out as text files.

@@ -1,7 +1,8 @@
 """fxflow from Python. Settings come from the environment, as they do for the command.
 
-Dates are `datetime.date` or text such as "2024-03-31". `as_known_at` gives the figures as they
-stood at that time, and `source` names sources to use in place of the warehouse's order.
+Dates are `datetime.date` or text such as "2024-03-31", and an end of a range may be a period
+such as "2024-03". `as_known_at` gives the figures as they stood at that time, and `source` names
+sources to use in place of the warehouse's order.
 Every function raises a subclass of `fxflow.FxflowError`.
 """
 
@@ -9,13 +10,14 @@ import datetime
 import os
 from collections.abc import Sequence
 from dataclasses import fields, replace
+from decimal import Decimal
 from typing import TYPE_CHECKING, Any, Literal
 
 from fxflow import days
 from fxflow.currencies import parse_currency, parse_unit
-from fxflow.days import Window, parse_day, parse_past_day
+from fxflow.days import Window, parse_days, parse_past_day, parse_period
 from fxflow.errors import InputError
-from fxflow.fx.pairs import Pair, halves, parse_pair
+from fxflow.fx.pairs import Pair, halves, parse_pair, parse_pairs
 from fxflow.fx.queries.lookup import Lookup, Rate
 from fxflow.fx.store import warehouse_for
 from fxflow.fx.store.replay import Viewpoint
@@ -24,8 +26,10 @@ from fxflow.settings import load_settings
 if TYPE_CHECKING:
     import pyarrow as pa
 
+    from fxflow.fx.overrides import Change
     from fxflow.fx.own_rates.importing import Imported
     from fxflow.fx.queries.sources import SourceSummary
+    from fxflow.fx.queries.table import TableRow
 
 Day = datetime.date | str | None
 Sources = str | Sequence[str] | None
@@ -59,7 +63,7 @@ def rates(
 
 
 def periods(
-    pair: str,
+    pair: str | Sequence[str],
     by: Literal["month", "quarter", "year"] = "month",
     start: Day = None,
     end: Day = None,
@@ -69,13 +73,69 @@ def periods(
     source: Sources = None,
 ) -> "pa.Table":
     """The average and closing rate of each whole period that the range touches."""
+    import pyarrow as pa
+
     if by not in ("month", "quarter", "year"):
         raise InputError(f"{by!r} is not a length of period. Use month, quarter or year.")
     if fiscal_year_start not in range(1, 13):
         raise InputError(f"A year cannot start in month {fiscal_year_start}. Use 1 to 12.")
-    return lookup(parse_pair(pair), as_known_at, source).periods(
-        window(start, end), by, fiscal_year_start
+    if not (pairs := parse_pairs(_listed(pair))):
+        raise InputError("Name at least one pair, such as USDEUR.")
+    asked = window(start, end, fiscal_year_start)
+    return pa.concat_tables(
+        lookup(each, as_known_at, source).periods(asked, by, fiscal_year_start) for each in pairs
     )
+
+
+def table(
+    period: str,
+    to: str,
+    currencies: str | Sequence[str] | None = None,
+    *,
+    fiscal_year_start: int = 1,
+    as_known_at: Day = None,
+    source: Sources = None,
+) -> "pa.Table":
+    """A period's average and closing rate for each currency, as so much of `to` for one unit."""
+    import pyarrow as pa
+
+    from fxflow.fx.queries.table import schema
+
+    rows = table_rows(period, to, currencies, fiscal_year_start, Viewpoint.of(as_known_at, source))
+    return pa.Table.from_pylist([vars(row) for row in rows], schema())
+
+
+def override(
+    pair: str,
+    rate: Decimal | float | str | None = None,
+    *,
+    date: datetime.date | str,
+    reason: str,
+    remove: bool = False,
+    confirm: bool = False,
+) -> "Change":
+    """Set one day's rate by decision, or with `remove`, go back to the published one."""
+    from fxflow.fx import overrides
+
+    chosen, day = parse_pair(pair), parse_past_day(date, "The date")
+    if remove:
+        return overrides.remove(load_settings(), chosen, day, reason)
+    value = overrides.parse_rate(rate)
+    return overrides.put(load_settings(), chosen, day, value, reason, confirm=confirm)
+
+
+def close(period: str, *, fiscal_year_start: int = 1) -> bool:
+    """Lock a period's rates. False if it was closed already."""
+    from fxflow.fx import closes
+
+    return closes.close(load_settings(), parse_period(period, fiscal_year_start))
+
+
+def reopen(period: str, *, reason: str, fiscal_year_start: int = 1) -> None:
+    """Unlock a period, which then takes the corrections that came after its close."""
+    from fxflow.fx import closes
+
+    closes.reopen(load_settings(), parse_period(period, fiscal_year_start), reason)
 
 
 def revisions(
@@ -86,7 +146,7 @@ def revisions(
     as_known_at: Day = None,
     source: Sources = None,
 ) -> "pa.Table":
-    """Each value that was revised or held, in the stored series that price the pair."""
+    """Each value that was revised, held or overridden, in the stored series that price the pair."""
     return lookup(parse_pair(pair), as_known_at, source).revisions(window(start, end))
 
 
@@ -124,9 +184,36 @@ def lookup(pair: Pair, as_known_at: Day, source: Sources = None) -> Lookup:
     return Lookup(warehouse_for(load_settings()), pair, Viewpoint.of(as_known_at, source))
 
 
-def window(start: Day, end: Day) -> Window:
-    first = days.EARLIEST if start is None else parse_past_day(start, "The first day")
-    last = days.today() if end is None else parse_day(end, "The last day")
+def table_rows(
+    period: str,
+    to: str,
+    currencies: str | Sequence[str] | None,
+    year_starts: int,
+    viewpoint: Viewpoint,
+) -> "list[TableRow]":
+    from fxflow.fx.queries.table import rate_table
+
+    chosen = [parse_currency(each) for each in _listed(currencies)]
+    return rate_table(
+        warehouse_for(load_settings()),
+        parse_period(period, year_starts),
+        parse_currency(to),
+        chosen,
+        viewpoint,
+    )
+
+
+def _listed(names: str | Sequence[str] | None) -> list[str]:
+    text = names if isinstance(names, str) else ",".join(names or ())
+    return [name for name in text.split(",") if name.strip()]
+
+
+def window(start: Day, end: Day, year_starts: int = 1) -> Window:
+    first = days.EARLIEST
+    if start is not None:
+        first = parse_days(start, "The first day", year_starts).start
+        parse_past_day(first, "The first day")
+    last = days.today() if end is None else parse_days(end, "The last day", year_starts).end
     if first > last:
         raise InputError(f"The first day, {first}, is after the last, {last}. Swap them.")
     return Window(first, last)

@@ -6,32 +6,44 @@ import os
 import signal
 import sys
 
-from cyclopts import App, CycloptsError, Parameter, UnusedCliTokensError
+from cyclopts import App, CycloptsError, Group, Parameter, UnusedCliTokensError
 
 from fxflow import network
 from fxflow.cli.messages import complain, show_warnings
 from fxflow.errors import FxflowError
 
-COMMANDS = {
-    "sync": "sync:sync",
-    "pairs": "pairs:app",
-    "sources": "sources:sources",
-    "import-rates": "import_rates:import_rates",
-    "status": "status:status",
-    "doctor": "doctor:doctor",
-    "backup": "backup:backup",
-    "restore": "backup:restore",
-    "serve": "serve:serve",
-    "rate": "rates:rate",
-    "rates": "rates:rates",
-    "periods": "periods:periods",
-    "convert": "convert:convert",
-    "check": "check:check",
-    "accept": "check:accept",
-    "report": "report:report",
-    "import-sheet": "import_sheet:import_sheet",
-    "bars": "bars:app",
+JOBS = {
+    "Keeping rates": {
+        "sync": "sync:sync",
+        "pairs": "pairs:app",
+        "sources": "sources:sources",
+        "import-rates": "import_rates:import_rates",
+        "status": "status:status",
+        "accept": "check:accept",
+        "doctor": "doctor:doctor",
+        "backup": "backup:backup",
+        "restore": "backup:restore",
+        "serve": "serve:serve",
+    },
+    "Reading rates": {
+        "rate": "rates:rate",
+        "rates": "rates:rates",
+        "periods": "periods:periods",
+        "convert": "convert:convert",
+    },
+    "Closing the books": {
+        "check": "check:check",
+        "table": "table:table",
+        "override": "override:override",
+        "close": "close:close",
+        "reopen": "close:reopen",
+        "report": "report:report",
+    },
+    "Delivering rates": {},
+    "Sheets": {"import-sheet": "import_sheet:import_sheet"},
+    "Minute bars": {"bars": "bars:app"},
 }
+COMMANDS = {name: target for job in JOBS.values() for name, target in job.items()}
 
 app = App(
     name="fxflow",
@@ -42,8 +54,13 @@ app = App(
     suppress_keyboard_interrupt=False,
 )
 app.register_install_completion_command(help="Set up tab completion for bash, zsh or fish.")
-for order, (name, target) in enumerate(COMMANDS.items()):
-    app.command(f"fxflow.cli.{target}", name=name, sort_key=order)
+for job, commands in JOBS.items():
+    group = Group.create_ordered(job)
+    for order, (name, target) in enumerate(commands.items()):
+        app.command(f"fxflow.cli.{target}", name=name, group=group, sort_key=order)
+options = Group.create_ordered("Options")
+for name in ("--help", "--install-completion", "--version"):
+    app[name].group = options
 
 
 def run(arguments: list[str]) -> int:
@@ -100,7 +117,7 @@ def main() -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     os.environ.setdefault(network.SYSTEM_CERTIFICATES, "true")
     # It takes 30 ms. These reach no server but Google's, and signing in there does it too.
-    if sys.argv[1:2] not in (["rate"], ["rates"], ["periods"], ["convert"]):
+    if sys.argv[1:2] not in (["rate"], ["rates"], ["periods"], ["table"], ["convert"]):
         network.trust_system_certificates_if_asked()
     network.bypass_proxy_on_loopback()
     if isinstance(sys.stdout, io.TextIOWrapper):

@@ -6,8 +6,11 @@ from cyclopts import Group, Parameter
 
 from fxflow.files.options import ColumnOptions, ReadOptions
 
-First = Annotated[str | None, Parameter(name="--from", help="The first day, as YYYY-MM-DD.")]
-Last = Annotated[str | None, Parameter(name="--to", help="The last day.")]
+First = Annotated[
+    str | None, Parameter(name="--from", help="The first day or period, as 2024-03-15 or 2024-03.")
+]
+Last = Annotated[str | None, Parameter(name="--to", help="The last day or period.")]
+YearStarts = Annotated[int, Parameter(help="The month, 1 to 12, in which your year starts.")]
 KnownAt = Annotated[
     str | None,
     Parameter(help="Give the figures as they stood then, such as 2024-04-05T17:00 (UTC)."),

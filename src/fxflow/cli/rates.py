@@ -3,7 +3,7 @@ from typing import Any
 
 from fxflow import api
 from fxflow.cli.messages import say
-from fxflow.cli.options import First, KnownAt, Last, Sources
+from fxflow.cli.options import First, KnownAt, Last, Sources, YearStarts
 from fxflow.cli.output import Format, print_rows
 from fxflow.days import DAY, Window
 from fxflow.fx.pairs import parse_pair
@@ -40,6 +40,7 @@ def rates(
     *,
     first: First = None,
     last: Last = None,
+    fiscal_year_start: YearStarts = 1,
     source: Sources = None,
     as_known_at: KnownAt = None,
     revisions: bool = False,
@@ -52,17 +53,19 @@ def rates(
 
     Args:
         pair: Written as USDEUR, usd/eur or USD-EUR.
-        revisions: Instead, show each stored value that was revised or held, and when.
+        revisions: Instead, show each stored value that was revised, held or overridden, and when.
         route: Also show whether each rate is direct, inverse or a cross.
     """
+    window = api.window(first, last, fiscal_year_start)
+    start, end = window.start if first else None, window.end if last else None
     if revisions:
-        changes = api.revisions(pair, first, last, as_known_at=as_known_at, source=source)
+        changes = api.revisions(pair, start, end, as_known_at=as_known_at, source=source)
         print_rows(changes.column_names, changes.to_pylist(), format)
         return
-    found = api.rates(pair, first, last, as_known_at=as_known_at, source=source).to_pylist()
+    found = api.rates(pair, start, end, as_known_at=as_known_at, source=source).to_pylist()
     _show(found, ["date", "rate", "rate_date", "source"], route, format)
 
-    asked = api.window(first or found[0]["date"], last or found[-1]["date"])
+    asked = api.window(start or found[0]["date"], end or found[-1]["date"])
     if missing := asked.days - len(found):
         have = {row["date"] for row in found}
         day = next(day for n in range(asked.days) if (day := asked.start + n * DAY) not in have)

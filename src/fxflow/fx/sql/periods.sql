@@ -1,4 +1,6 @@
-SELECT period, average, closing, observations, complete, period_start, period_end, closing_date
+SELECT
+  period, average, closing, observations, complete, period_start, period_end, closing_date, source,
+  CONCAT(currency_from, currency_to) AS pair
 FROM {commons}.currency_exchange_fiscal_periods
 WHERE currency_from = @base AND currency_to = @quote
   AND period_type = @length AND year_starts = @year_starts
