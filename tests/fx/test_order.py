@@ -8,7 +8,12 @@ import pyarrow as pa
 import pytest
 
 import fxflow
+from fxflow.fx.sources import source_for
+from fxflow.fx.state import documents_for
+from fxflow.fx.state.tracking import Tracking
+from fxflow.settings import Settings
 from tests.fx.test_unpriced_days import follow
+from tests.standins.publishers import NAMES
 
 
 @pytest.fixture
@@ -156,3 +161,22 @@ def test_google_and_official_sources_go_into_bigquery_in_one_invocation(user, cl
         " 'boc') AS converted"
     )
     assert row["converted"] == answer(user, "USD CAD --date 2024-03-01")[1] * 10000
+
+
+def test_a_start_on_a_holiday_does_not_bring_in_the_next_source(user, world, market):
+    market.days = {day: rates for day, rates in market.days.items() if day >= date(2024, 1, 2)}
+    market.days[date(2023, 6, 1)] = {"JPY": "150"}
+    assert user.sync("--pairs EURUSD").rows[0]["note"] == ""
+    assert world.bdi.requests == []
+
+
+def test_a_daily_sync_of_every_source_takes_few_requests(user, world, market):
+    tracking = Tracking(documents_for(Settings()))
+    for name in NAMES:
+        tracking.add(source_for(Settings(), name).default_pairs(), source=name)
+    user.sync(start="2024-03-01")
+    before = world.requests
+    market.today += timedelta(3)
+    assert {row["status"] for row in user.sync(start="2024-03-01").rows} == {"SUCCEEDED"}
+    assert all(0 < world.requests[name] - before[name] <= 12 for name in NAMES)
+    assert "stale" not in {row["status"] for row in user.json("status").rows}

@@ -82,7 +82,7 @@ class Want:
         """Also where its coverage has still to be extended, which may well be enough."""
         if known.first_observed is None or known.last_observed is None:
             return False
-        is_late = known.window.start <= self.start < known.first_observed
+        is_late = known.window.start <= self.start < known.first_observed - LONGEST_CARRY
         has_ended = known.is_retired and not EURO_RATES.keys() & set(series.pair)
         has_holes = known.has_holes and any(
             gap.end >= self.start and gap.days >= LONGEST_CARRY.days for gap in known.gaps

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
+from datetime import date
 
 from fxflow.days import EARLIEST, Window
 from fxflow.errors import InputError, LeaseError, MissingObjectError
@@ -52,9 +53,9 @@ class Inventory:
         rows = self._reader.rows(sql("coverage")) if self.has(*LOGS, COVERAGE) else []
         return {_series(row): _coverage(row) for row in rows}
 
-    def coverage_with_gaps(self) -> dict[Series, Coverage]:
+    def coverage_with_gaps(self, since: date = EARLIEST) -> dict[Series, Coverage]:
         gaps: dict[Series, list[Window]] = defaultdict(list)
-        for row in self._reader.rows(sql("silences"), first=EARLIEST) if self.has(SILENCES) else ():
+        for row in self._reader.rows(sql("silences"), first=since) if self.has(SILENCES) else ():
             series, silence = _series(row), Window(row["first_day"], row["last_day"])
             publisher = PUBLISHERS.get(series.source)
             if publisher and (due := publisher.open_days(series.pair, silence)):

@@ -58,7 +58,7 @@ def make_plan(run: Run) -> Plan:
     request = run.request
     make_ready(run.warehouse, run.lease)
     with inventory(run.warehouse) as held:
-        recorded, coverage = held.order(), held.coverage_with_gaps()
+        recorded, coverage = held.order(), held.coverage_with_gaps(run.recent)
     order = order_for(run.settings, recorded)
     _require_usable(order, request, {series.source for series in coverage})
     if recorded and order != recorded:

@@ -138,7 +138,7 @@ def _load(
     rebuild = run.request.full_refresh and not (plan.finished or receipt.published)
     run.warehouse.publish(batch, full_refresh=rebuild, fence=run.lease.renew)
     with inventory(run.warehouse) as held:
-        changes, coverage = held.changes(batch), held.coverage_with_gaps()
+        changes, coverage = held.changes(batch), held.coverage_with_gaps(run.recent)
     notes = {each.key: note for each in passed if (note := held_note(each))}
     for series, note in notes.items():
         log.warning("%s: %s", series.pair, note)

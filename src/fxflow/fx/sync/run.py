@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from datetime import date
+from datetime import date, timedelta
 from functools import cache, partial
 
 from fxflow import days
@@ -13,7 +13,7 @@ from fxflow.fx.state.lease import Lease
 from fxflow.fx.state.protocol import Documents
 from fxflow.fx.store import warehouse_for
 from fxflow.fx.store.protocol import Warehouse
-from fxflow.fx.sync.plan import DEFAULT_START
+from fxflow.fx.sync.plan import DEFAULT_START, LONGEST_DELTA_DAYS
 from fxflow.settings import Settings
 
 
@@ -38,6 +38,11 @@ class Run:
     lease: Lease
     #: Gives the same client for a name throughout the run.
     source: Callable[[str], Source]
+
+    @property
+    def recent(self) -> date:
+        """The first day of the gaps that every source is asked for again."""
+        return self.today - timedelta(LONGEST_DELTA_DAYS)
 
     @classmethod
     def under(cls, lease: Lease, settings: Settings, request: Request, run_id: str) -> "Run":
