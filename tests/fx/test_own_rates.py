@@ -167,6 +167,7 @@ def test_the_name_must_be_ones_own(name):
         ("date,JPYCHF,USDCHF|2024-03-15,0.0059,N/A", {}),
         ("date,CHF,JPY,USD|2024-03-15,0.0059,1,", {"from_currency": "JPY"}),
         ("date,JPYCHF|2024-03-15,0.0059|Average:,0.0059", {}),
+        ("date,pair,Rate (per 100)|2024-03-15,JPYCHF,0.59", {}),
         ("date,100 JPY|2024-03-15,0.59", {"to_currency": "CHF"}),
         ("date,pair,rate|2024-03-15,JPYCHF,0.0059|2024-03-15,JPYCHF,0.00590", {}),
     ],

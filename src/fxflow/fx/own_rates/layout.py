@@ -98,7 +98,7 @@ def layout_of(table: Table, named: RateColumns, base: str | None, quote: str | N
             questions.ask(f"{table.name} has that currency in {column}, so leave out {option}.")
 
     codes = [each for each in free if each.holds("currencies")]
-    is_long = codes or found[PAIR] or found[FROM] or found[TO] or RATE in found or (base and quote)
+    is_long = codes or (base and quote) or any(map(found.get, (PAIR, FROM, TO, RATE, PER)))
     if not is_long and (wide := _wide(table, free, base, quote, questions)):
         rates = wide
     else:
@@ -110,7 +110,8 @@ def layout_of(table: Table, named: RateColumns, base: str | None, quote: str | N
             one, other = one or codes[0], other or codes[0]
         if not (one and other):
             questions.ask(_which_way(table, codes, one, other))
-        rates = [Rates(rate, one, other, found[PER] or "1")] if rate and one and other else []
+        per = found[PER] or _per_in(rate.header if rate else "")
+        rates = [Rates(rate, one, other, per)] if rate and one and other else []
     questions.stop_if_any()
     assert date
     return Layout(date, found[THROUGH], rates)
@@ -133,6 +134,12 @@ def _suits(column: Column, role: Role) -> bool:
     if role is PAIR:
         return any(map(SPELLING.fullmatch, column.texts))
     return role is THROUGH or column.holds(role.holds)
+
+
+def _per_in(header: str) -> str:
+    """As in "Rate per 100"."""
+    found = re.search(r"\b10+\b", header)
+    return found[0] if found else "1"
 
 
 def _ask_about_units(columns: Sequence[Column], questions: Questions) -> None:
