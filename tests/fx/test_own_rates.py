@@ -10,7 +10,7 @@ from fxflow.days import Window
 from fxflow.fx.own_rates import entries
 from fxflow.fx.own_rates.agreement import agreed, one_way
 from fxflow.fx.own_rates.entries import RateFile
-from fxflow.fx.own_rates.plausibility import _doubt
+from fxflow.fx.own_rates.plausibility import doubt
 from fxflow.fx.store import warehouse_for
 from fxflow.fx.sync.batch import Batch
 from fxflow.settings import Settings
@@ -89,15 +89,15 @@ def test_the_advice_puts_it_first_and_other_days_pass_to_the_next_source(user, u
 
 
 @pytest.mark.parametrize(
-    ("row", "doubt"),
+    ("row", "why"),
     [
         ("2024-03-04,USD,EUR,1.09,", "looks like the inverse of ecb's 0.924813 on 2024-03-01"),
         ("2025-01-01,JPY,USD,0.66,2025-12-31", "is about 99 times ecb's"),
     ],
 )
-def test_a_rate_that_looks_wrong_needs_confirming_once(user, row, doubt):
+def test_a_rate_that_looks_wrong_needs_confirming_once(user, row, why):
     store_ecb()
-    assert doubt in load(user, "2024-03-04,EUR,JPY,160,", row, code=2)
+    assert why in load(user, "2024-03-04,EUR,JPY,160,", row, code=2)
     assert "bank" not in [each.source for each in fxflow.sources()]
     assert "1 added" in load(user, row, options="--confirm")
     assert "1 unchanged" in load(user, row)
@@ -105,7 +105,7 @@ def test_a_rate_that_looks_wrong_needs_confirming_once(user, row, doubt):
 
 @pytest.mark.parametrize(("rate", "known"), [(0.995, 1.005), (1.2, 1.08), (1000, 350), (1, 1.1)])
 def test_rates_that_merely_differ_are_not_doubted(rate, known):
-    assert not _doubt(rate, known)
+    assert not doubt(rate, known)
 
 
 def test_closed_days_take_no_new_rates_but_may_stay_in_the_file(user):
