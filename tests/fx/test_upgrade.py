@@ -81,8 +81,8 @@ def old_cloud(cloud, file):
         warehouse.rows(f"CREATE TABLE {laid_out} AS SELECT * FROM {table}_copy")
         warehouse.rows(f"DROP TABLE {table}_copy")
     warehouse.rows(
-        "CREATE FUNCTION {commons}.udf_convert_currency(x INT64) AS (x) "
-        f"OPTIONS (description = '{format_mark(1)}')"
+        "CREATE FUNCTION {commons}.udf_convert_currency(x INT64) "
+        f"OPTIONS (description = '{format_mark(1)}') AS (x)"
     )
     with closing(sqlite3.connect(file.with_name("state.sqlite"))) as state:
         stored = state.execute("SELECT * FROM documents")
