@@ -12,5 +12,5 @@ actions:
   - type: send-notification
     # The id of your notification block, from `prefect block ls`.
     block_document_id: 00000000-0000-0000-0000-000000000000
-    subject: "fxflow: {{ event.resource.name }} is {{ event.payload.status }}"
+    subject: "fxflow {{ event.payload.status }}: {{ event.resource.name }}"
     body: "{{ event.payload.cause }}"

@@ -6,6 +6,7 @@ from typing import Annotated
 from prefect import flow
 from pydantic import Field
 
+from fxflow.addresses import masked
 from fxflow.days import parse_past_day
 from fxflow.errors import FxflowError, LeaseError
 from fxflow.flows.ensure_sheet import ensure_sheet
@@ -19,6 +20,8 @@ from fxflow.fx.sync.plan import DEFAULT_START
 from fxflow.fx.sync.planning import Plan, Receipt, still_to_fetch
 from fxflow.fx.sync.publishing import abandon, outcomes, record
 from fxflow.fx.sync.run import Request, Run
+from fxflow.tasks.alerts import alert, alert_failure
+from fxflow.tasks.failures import explained, try_again_later
 from fxflow.tasks.rates import make_plan, publish, tidy_sheet
 from fxflow.tasks.reporting import report, with_progress
 from fxflow.tasks.runs import free_lease, leased_run
@@ -30,6 +33,7 @@ from fxflow.tasks.runs import free_lease, leased_run
     on_cancellation=[free_lease],
     on_crashed=[free_lease],
 )
+@explained
 def sync(
     fullRefresh: bool = False,
     recreateSpreadsheet: bool = False,
@@ -60,20 +64,32 @@ def sync(
         offline,
         source.strip().lower(),
     )
+    try:
+        return _sync(request, maxConcurrency, recreateSpreadsheet)
+    except FxflowError as error:
+        alert_failure(error)
+        try_again_later(error)
+        raise
+    except Exception as error:
+        alert("failed", masked(f"{type(error).__name__}: {error}"))
+        raise
+
+
+def _sync(request: Request, most: int, recreate: bool) -> list[Outcome]:
     with leased_run(request) as run:
         plan = make_plan(run)
         receipt = Receipt(plan.coverage)
         try:
-            for latest in _progress(run, plan, maxConcurrency, recreateSpreadsheet):
+            for latest in _progress(run, plan, most, recreate):
                 receipt = latest
         except Exception as error:
             with suppress(FxflowError):
                 cause = str(error).partition("\n")[0] or repr(error)
                 receipt = abandon(run, plan, receipt, cause)
-                report(run, outcomes(run, plan, receipt))
+                report(run, outcomes(run, plan, receipt), receipt.coverage)
             raise
         ended = outcomes(run, plan, record(run, plan, receipt))
-        report(run, ended)
+        report(run, ended, receipt.coverage)
     if any(outcome.error for outcome in ended):
         raise SyncFailedError(ended)
     return ended

@@ -111,7 +111,12 @@ def test_a_run_a_retry_and_a_cancellation(deployed):
         "pairs=EURUSD,EURGBP,USDJPY",
     ]
     run = deployed.run(*(f"--param={each}" for each in parameters))
-    assert "USDJPY failed. GOOGLEFINANCE kept answering" in api.ending(run)["message"]
+    message = api.ending(run)["message"]
+    assert re.fullmatch(r"GOOGLEFINANCE kept answering [^.]*, so USDJPY failed\.", message)
+    (later,) = api.post(
+        "/flow_runs/filter", flow_runs={"idempotency_key": {"any_": [f"after {run}"]}}
+    )
+    assert later["state_type"] == "SCHEDULED"
 
     subflows = api.post("/flow_runs/filter", flow_runs={"name": {"like_": "backfill"}})
     assert {each["name"]: each["state_name"] for each in subflows} == {

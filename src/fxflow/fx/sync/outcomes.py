@@ -1,5 +1,6 @@
 """What a sync did for each pair."""
 
+import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -45,6 +46,22 @@ def total(outcomes: Iterable[Outcome]) -> Counts:
     return Counts(*map(sum, zip(*by_series.values(), strict=True)))
 
 
+def gist(cause: str, pair: Pair | None = None) -> str:
+    """A cause without what differs from one pair or moment to the next."""
+    return re.sub("|".join([*(pair or ()), r"\d+"]), "", cause)
+
+
+def by_cause(outcomes: Iterable[Outcome]) -> list[list[Outcome]]:
+    """Those that failed, with the commonest cause first."""
+    groups: dict[str, list[Outcome]] = {}
+    first_with: dict[str, Pair] = {}
+    for each in outcomes:
+        if each.error:
+            pair = first_with.setdefault(each.error, each.pair)
+            groups.setdefault(gist(each.error, pair), []).append(each)
+    return sorted(groups.values(), key=len, reverse=True)
+
+
 class SyncFailedError(FxflowError):
     """Some pairs failed. The others were published."""
 
@@ -52,9 +69,12 @@ class SyncFailedError(FxflowError):
         super().__init__(outcomes)
         self.outcomes = outcomes
 
+    def __repr__(self) -> str:
+        return f"SyncFailedError({str(self)!r})"
+
     def __str__(self) -> str:
-        by_cause: dict[str, list[Pair]] = {}
+        failed: dict[str, list[Pair]] = {}
         for outcome in self.outcomes:
             if outcome.error:
-                by_cause.setdefault(outcome.error, []).append(outcome.pair)
-        return "\n".join(f"{summary(pairs, 8)} failed. {why}" for why, pairs in by_cause.items())
+                failed.setdefault(outcome.error, []).append(outcome.pair)
+        return "\n".join(f"{summary(pairs, 8)} failed. {why}" for why, pairs in failed.items())
