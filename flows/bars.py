@@ -4,11 +4,16 @@ from prefect import flow
 
 from fxflow.bars.minutes import parse_symbols
 from fxflow.tasks.bars import fetch_bars
+from fxflow.tasks.failures import explained
 
 
 @flow(name="fxflow-bars", flow_run_name="bars {symbols}")
+@explained
 def bars(
-    symbols: str | list[str] = "", into: Literal["postgresql", "duckdb"] | None = None
+    symbols: str | list[str] = "",
+    into: Literal["postgresql", "duckdb"] | None = None,
+    full: bool = False,
+    replace: bool = False,
 ) -> None:
     """Brings minute bars from Yahoo up to date.
 
@@ -17,5 +22,8 @@ def bars(
             stored, or at first BTC-USD.
         into: Without it, PostgreSQL if the settings name a database, else DuckDB. The address is
             never a parameter, since it holds a password.
+        full: Fetch all 30 days that Yahoo keeps, to fill older gaps.
+        replace: Fetch all 30 days, and let Yahoo's bars replace stored ones that differ.
     """
-    fetch_bars(parse_symbols([symbols] if isinstance(symbols, str) else symbols), into)
+    chosen = parse_symbols([symbols] if isinstance(symbols, str) else symbols)
+    fetch_bars(chosen, into, full=full, replace=replace)

@@ -5,10 +5,12 @@ from pydantic import Field
 
 from fxflow.files.options import ReadOptions
 from fxflow.sheets import Sheet
+from fxflow.tasks.failures import explained
 from fxflow.tasks.sheets import import_rows
 
 
 @flow(name="fxflow-import-sheet", flow_run_name="import {schemaName}.{table}")
+@explained
 def import_sheet(
     sheet: str,
     schemaName: str,
@@ -22,11 +24,14 @@ def import_sheet(
     dateOrder: Literal["dmy", "mdy", "ymd"] | None = None,
     decimal: Literal[".", ","] | None = None,
     keys: dict[str, str] | None = None,
+    encoding: str | None = None,
+    delimiter: str | None = None,
+    dryRun: bool = False,
 ) -> None:
-    """Imports a Google Sheet into a table of JSON rows.
+    """Imports a Google Sheet, or a file, into a table of JSON rows.
 
     Args:
-        sheet: The sheet's id or address.
+        sheet: The sheet's id or address, or a CSV or xlsx file where the run takes place.
         schemaName: The schema or dataset. It is created if need be.
         table: The table.
         into: The database. Its address and password come from the settings, not from here.
@@ -38,9 +43,17 @@ def import_sheet(
         dateOrder: How to read text such as 03/04/2024.
         decimal: The decimal mark, for text such as 1,234.
         keys: The column, by letter, for some keys. The table remembers them.
+        encoding: Of a file that is not Unicode, such as cp1251 or shift_jis.
+        delimiter: What separates a file's cells, such as ; or tab.
+        dryRun: Read and check the rows, log how many there are, and connect to no warehouse.
     """
     options = ReadOptions(
-        header_row=headerRow, worksheet=worksheet, date_order=dateOrder, decimal=decimal
+        header_row=headerRow,
+        worksheet=worksheet,
+        date_order=dateOrder,
+        decimal=decimal,
+        encoding=encoding,
+        delimiter=delimiter,
     )
     source = Sheet(sheet, options, coercions or {}, keys or {})
-    import_rows(source, into, schemaName, table, mode, allowEmpty)
+    import_rows(source, into, schemaName, table, mode, allowEmpty, is_dry_run=dryRun)

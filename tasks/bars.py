@@ -14,11 +14,12 @@ log = logging.getLogger(__name__)
 
 
 @step("fetch-bars")
-def fetch_bars(symbols: list[str], into: str | None) -> None:
+def fetch_bars(symbols: list[str], into: str | None, *, full: bool, replace: bool) -> None:
     settings = with_secret(run_settings(), into or "postgresql")
     if into == "duckdb" or not (into or settings.postgres_url):
         require_lasting_disk(settings)
-    outcomes = sync_bars(Yahoo(settings), bar_store_for(settings, into), symbols)
+    store = bar_store_for(settings, into)
+    outcomes = sync_bars(Yahoo(settings), store, symbols, full=full, replace=replace)
     for each in outcomes:
         log.info(
             "%s: %d added, %d corrected, to %s",
@@ -27,5 +28,5 @@ def fetch_bars(symbols: list[str], into: str | None) -> None:
             each.corrected,
             each.last_bar,
         )
-    if failures := [f"{each.symbol} failed. {each.error}" for each in outcomes if each.error]:
+    if failures := [f"{each.error} {each.symbol} failed." for each in outcomes if each.error]:
         raise SourceError("\n".join(failures))

@@ -19,15 +19,25 @@ log = logging.getLogger(__name__)
 
 @step("import")
 def import_rows(
-    sheet: Sheet, into: str, schema: str, table: str, mode: Mode | None, allow_empty: bool
+    sheet: Sheet,
+    into: str,
+    schema: str,
+    table: str,
+    mode: Mode | None,
+    allow_empty: bool,
+    *,
+    is_dry_run: bool,
 ) -> None:
     settings = with_secret(run_settings(), into)
-    if into == "duckdb":
+    if into == "duckdb" and not is_dry_run:
         require_lasting_disk(settings)
     target = Target(database_for(settings, into), schema, table, mode, allow_empty)
     require_not_ours(settings, schema, table)
     with tempfile.TemporaryDirectory() as scratch:
-        rows = sheet.read(settings, Path(scratch), target)
-        lines = report(target, rows, target.load(rows))
+        rows = sheet.read(settings, Path(scratch), target, is_dry_run=is_dry_run)
+        if is_dry_run:
+            lines = [f"Dry run: {rows.count:,} rows would go to {target}."]
+        else:
+            lines = report(target, rows, target.load(rows))
     log.info("%s", " ".join(lines))
     create_table_artifact([{"result": line} for line in lines], key="fxflow-import")
