@@ -112,7 +112,7 @@ def test_a_run_a_retry_and_a_cancellation(deployed):
     ]
     run = deployed.run(*(f"--param={each}" for each in parameters))
     message = api.ending(run)["message"]
-    assert re.fullmatch(r"GOOGLEFINANCE kept answering [^.]*, so USDJPY failed\.", message)
+    assert re.fullmatch(r"GOOGLEFINANCE kept answering #N/A \(.*\), so USDJPY failed\.", message)
     (later,) = api.post(
         "/flow_runs/filter", flow_runs={"idempotency_key": {"any_": [f"after {run}"]}}
     )

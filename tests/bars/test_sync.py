@@ -251,3 +251,16 @@ def test_a_stored_symbol_that_yahoo_lacks_does_not_fail_every_sync(user, yahoo):
     user.run("bars sync ETH-USD OLD-USD", code=1)
     yahoo.bars.clear()
     user.run("bars sync", code=1)
+
+
+def test_the_flow_takes_the_commands_options(prefect, yahoo):
+    from fxflow.flows.bars import bars as flow
+
+    yahoo.bars["BTC-USD"] = {at(-5000): None, at(-1): bar(51), at(0): bar(51)}
+    flow()
+    split = (25, 26, 25, 26, 1)
+    yahoo.bars["BTC-USD"] = {at(-5000): bar(53), at(-1): split, at(0): split}
+    flow(full=True)
+    assert stored("close") == [(53,), (51,), (51,)]
+    flow(replace=True)
+    assert stored("close") == [(53,), (26,), (26,)]
