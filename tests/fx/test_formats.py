@@ -1,6 +1,5 @@
 """What was stored keeps opening, and what a newer version stored is left alone."""
 
-import zipfile
 from decimal import Decimal
 
 import duckdb
@@ -13,15 +12,14 @@ from fxflow.fx.state.protocol import CONFIGURATION
 from fxflow.fx.store import warehouse_for
 from fxflow.settings import Settings
 from tests.fx.batches import batch, series
-from tests.user import ROOT
+from tests.homes import unpack
 
 SHEET = "import-sheet --sheet costs.csv --schema raw --table costs --mode append"
 
 
 @pytest.fixture
 def first_format(home, tmp_path):
-    with zipfile.ZipFile(ROOT / "tests/homes/format-1.zip") as archive:
-        archive.extractall(home)
+    unpack(1, home)
     (tmp_path / "costs.csv").write_text("id,name\n1,a\n")
 
 
@@ -45,6 +43,38 @@ def test_a_home_in_the_first_format_opens_whole_and_syncs(user, google, first_fo
 
     user.sync()
     assert rate(then) == Decimal("0.8")
+
+
+def test_a_home_in_the_second_format_opens_whole_and_so_does_its_backup(
+    user, market, home, tmp_path, use
+):
+    unpack(2, home)
+    (tmp_path / "costs.csv").write_text("id,name\n1,a\n")
+    (closed,) = user.sql("SELECT visible_at FROM {landing}.load_log WHERE kind = 'close'")
+    rates = {
+        "EUR USD --date 2024-02-29": "1.08",  # Revised to 1.09 after its month was closed.
+        "EUR USD --date 2024-03-01": "1.12",
+        f"EUR USD --date 2024-03-01 --as-known-at {closed['visible_at'].isoformat()}": "1.1",
+        "EUR USD --date 2024-03-04": "1.2",  # An override.
+        "GBP USD --date 2024-03-01 --source bank": "1.25",
+    }
+
+    def assert_whole():
+        assert {q: str(user.json(f"rate {q}").rows[0]["rate"]) for q in rates} == rates
+        assert user.json("rates EURUSD --revisions").rows[-1]["event"] == "held"
+        assert user.json("pairs list").rows[0]["start_date"] == "2024-02-01"
+        assert "Nothing new" in user.run(SHEET).err
+        assert "BTC-USD" in user.json("status", code=1).by_pair
+
+    assert_whole()
+    warehouse_for(Settings()).publish(
+        batch(series("EURGBP", {"03-01": "1"}, source="googlefinance"))
+    )
+    assert_whole()
+    user.run("backup saved.zip")
+    use({"FXFLOW_HOME": "restored"})
+    user.run("restore saved.zip")
+    assert_whole()
 
 
 @pytest.mark.parametrize("line", ["sync", "rate EUR USD", "status", "accept EURUSD"])
