@@ -183,3 +183,10 @@ def test_a_backup_replaces_only_a_backup_and_never_with_nothing(user, saved, hom
     use({"FXFLOW_HOME": "mistyped"})
     assert "nothing to back up" in user.run("backup", saved, code=2).err
     assert (saved.read_bytes(), files(home)) == before
+
+
+def test_a_users_own_market_table_does_not_stop_a_backup(user, home):
+    warehouse_for(Settings()).publish(batch(series("EURUSD", {"03-01": "1.1"})))
+    with duckdb.connect(home / "warehouse.duckdb") as connection:
+        connection.execute("CREATE SCHEMA market; CREATE TABLE market.bars_1m AS SELECT 1 AS n")
+    assert user.run("backup saved.zip").err == "Saved in saved.zip: 1 rate, 1 load.\n"

@@ -6,6 +6,7 @@ import pyarrow.compute as pc
 from fxflow.bars.minutes import parse_symbol
 from fxflow.bars.store import IN_DUCKDB, BarStore
 from fxflow.db.duckdb import DuckDb
+from fxflow.errors import InputError
 
 BARS = "bars_1m"
 
@@ -15,7 +16,10 @@ def has_bars(database: DuckDb) -> bool:
 
 
 def archived_bars(database: DuckDb) -> dict[str, pa.Table]:
-    if not has_bars(database):
+    try:
+        if not has_bars(database):
+            return {}
+    except InputError:  # The market schema is the user's own.
         return {}
     with database.reading() as connection:
         return {BARS: connection.sql("FROM market.bars_1m ORDER BY symbol, ts").to_arrow_table()}
