@@ -3,6 +3,7 @@
 from pathlib import Path
 
 import fxflow
+from fxflow.days import parse_period
 from fxflow.fx.store import warehouse_for
 from fxflow.settings import Settings
 from tests.fx.batches import batch
@@ -23,3 +24,13 @@ def converted(*lines, to="USD", header=HEADER, **options):
     """Each row's amount, or else its problem."""
     rows = fxflow.convert(ledger(*lines, header=header), to, **options).to_pylist()
     return [row["problem"] or str(row["converted_amount"]) for row in rows]
+
+
+def weekdays(rates):
+    """Each period's rate, on all of its weekdays."""
+    return {
+        str(day): rate
+        for period, rate in rates.items()
+        for day in parse_period(period).window
+        if day.weekday() < 5
+    }

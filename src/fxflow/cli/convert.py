@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import asdict
 from functools import reduce
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any
 
 from cyclopts import Parameter
 
@@ -16,9 +16,10 @@ from fxflow.currencies import minor_units, parse_unit
 from fxflow.errors import InputError
 from fxflow.files.options import ColumnOptions, ReadOptions
 from fxflow.files.questions import UnsettledError
+from fxflow.fx.pricing.basis import Kind, Length
 from fxflow.ledgers.totals import Total
 
-DEFAULTS = {"rate": "spot", "by": "month", "fiscal_year_start": 1}
+DEFAULTS = {"rate": "spot", "by": "month", "fiscal_year_start": 1, "years_earlier": 0}
 AMOUNT = re.compile(r"([A-Za-z]{3} )?\W*\d[\d\W]*( [A-Za-z]{3})?")
 
 
@@ -30,9 +31,10 @@ def convert(
     output: Annotated[Path | None, Parameter(alias="-o")] = None,
     from_currency: Annotated[str | None, Parameter(name="--from")] = None,
     on: str | None = None,
-    rate: Literal["spot", "average", "closing"] = "spot",
-    by: Literal["month", "quarter", "year"] = "month",
+    rate: Kind = "spot",
+    by: Length = "month",
     fiscal_year_start: int = 1,
+    years_earlier: int = 0,
     source: Sources = None,
     as_known_at: KnownAt = None,
     columns: Columns = ColumnOptions(),
@@ -48,14 +50,15 @@ def convert(
         output: A .csv, .xlsx or .parquet file to write. Without it, CSV is printed.
         from_currency: The currency of every row, where the file does not give it.
         on: The date of every row, as YYYY-MM-DD.
-        rate: The rate of each row's day, or the average or closing rate of its period.
+        rate: The rate of each row's day, the last one before that day, or one of its period's.
         by: The length of that period.
         fiscal_year_start: The month, 1 to 12, in which your year starts.
+        years_earlier: Take the rates of so many years before, as for constant currency.
     """
     options: dict[str, Any] = asdict(columns) | asdict(reading)
     options |= {"from_currency": from_currency, "on": on, "rate": rate, "by": by}
     options |= {"fiscal_year_start": fiscal_year_start, "as_known_at": as_known_at}
-    options["source"] = source
+    options |= {"years_earlier": years_earlier, "source": source}
     try:
         if AMOUNT.fullmatch(file) and not Path(file).exists():
             _convert_one(file, to, output, options)

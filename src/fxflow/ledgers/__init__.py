@@ -43,6 +43,7 @@ class Options(TypedDict, total=False):
     on: str | date | None
     rate: Kind
     by: Length
+    years_earlier: int
     fiscal_year_start: int
     as_known_at: str | date | None
     source: str | Sequence[str] | None
@@ -140,9 +141,10 @@ def _prepare(data: File | pa.Table, to: str, options: Options) -> Conversion:
         options.get("by", "month"),
         options.get("fiscal_year_start", 1),
         Viewpoint.of(options.get("as_known_at"), options.get("source")),
+        options.get("years_earlier", 0),
     )
     warehouse = warehouse_for(load_settings())
-    ledger = _ledger(data, options, months=basis.kind != "spot")
+    ledger = _ledger(data, options, months=not basis.is_daily)
     conversion = Conversion(ledger, target, basis, warehouse)
     if renamed := ", ".join(conversion.renamed):
         log.warning("The input has columns of the same names, so see %s.", renamed)

@@ -1,14 +1,15 @@
-"""Which rate a row takes: its day's, or its period's average or closing."""
+"""Which rate a row takes: its day's, the one before that, or one of its period's."""
 
-from dataclasses import dataclass
+from calendar import monthrange
+from dataclasses import dataclass, field
 from datetime import date
 from typing import Literal, get_args
 
-from fxflow.days import DAY, Window
+from fxflow.days import DAY, EARLIEST, LAST_YEAR, Window
 from fxflow.errors import InputError
 from fxflow.fx.store.replay import Viewpoint
 
-Kind = Literal["spot", "average", "closing"]
+Kind = Literal["spot", "previous", "average", "ytd-average", "closing"]
 Length = Literal["month", "quarter", "year"]
 MONTHS = {"month": 1, "quarter": 3, "year": 12}
 
@@ -16,27 +17,42 @@ MONTHS = {"month": 1, "quarter": 3, "year": 12}
 @dataclass(frozen=True)
 class Basis:
     target: str
-    kind: Kind
-    length: Length
-    year_starts: int
-    viewpoint: Viewpoint
+    kind: Kind = "spot"
+    length: Length = "month"
+    year_starts: int = 1
+    viewpoint: Viewpoint = field(default_factory=Viewpoint)
+    years_earlier: int = 0
 
     def __post_init__(self) -> None:
         if self.kind not in get_args(Kind):
-            raise InputError(f"{self.kind!r} is not a kind of rate. Use spot, average or closing.")
+            kinds = ", ".join(get_args(Kind))
+            raise InputError(f"{self.kind!r} is not a kind of rate. Use one of {kinds}.")
         if self.length not in MONTHS:
             raise InputError(f"{self.length!r} is not a period. Use month, quarter or year.")
         if self.year_starts not in range(1, 13):
             raise InputError(f"A year cannot start in month {self.year_starts}. Use 1 to 12.")
-        if self.kind == "spot" and (self.length, self.year_starts) != ("month", 1):
-            raise InputError("A spot rate has no period. Add --rate average or --rate closing.")
+        if self.is_daily and (self.length, self.year_starts) != ("month", 1):
+            raise InputError(
+                f"A {self.kind} rate has no period. Add --rate average or --rate closing."
+            )
+        if self.years_earlier not in range(100):
+            raise InputError(f"--years-earlier {self.years_earlier} is out of range. Use 0 to 99.")
 
-    def span(self, day: date) -> Window:
-        """The days that share this day's rate."""
-        if self.kind == "spot":
+    @property
+    def is_daily(self) -> bool:
+        return self.kind in ("spot", "previous")
+
+    def span(self, day: date) -> Window | None:
+        """The days whose rate a row of this day takes. None if they are outside the calendar."""
+        year = day.year - self.years_earlier
+        if not EARLIEST.year <= year <= LAST_YEAR:
+            return None
+        if self.is_daily:
+            day = date(year, day.month, min(day.day, monthrange(year, day.month)[1]))
             return Window(day, day)
-        months = MONTHS[self.length]
-        month = day.year * 12 + day.month - 1
-        first = month - (month - self.year_starts + 1) % months
-        start, after = (date(each // 12, each % 12 + 1, 1) for each in (first, first + months))
-        return Window(start, after - DAY)
+        month, months = year * 12 + day.month - 1, MONTHS[self.length]
+        into_year = (month - self.year_starts + 1) % 12
+        after = month - into_year % months + months
+        first = month - into_year if self.kind == "ytd-average" else after - months
+        start, next_start = (date(each // 12, each % 12 + 1, 1) for each in (first, after))
+        return Window(start, next_start - DAY)

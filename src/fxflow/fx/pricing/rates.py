@@ -1,6 +1,6 @@
 """Every rate that a ledger needs, read from the warehouse in two queries."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Sequence
 from contextlib import suppress
 from datetime import date
 from functools import cache
@@ -46,13 +46,14 @@ class Rates:
     ) -> None:
         self._basis = basis
         self._currencies = currencies
-        past = [day for day in used if days.EARLIEST <= day <= days.today()]
-        starts = {day: basis.span(day).start for day in past}
-        stored, self._routes = _read(warehouse, basis, currencies, starts.values())
-        # A currency needs no stored rate to itself, on any day.
-        self._days = pa.array(list(used), pa.date32())
-        self._starts = pa.array([starts.get(day, day) for day in used], pa.date32())
-        rows = pa.concat_tables([stored, self._same_currency(used, starts)])
+        spans = {day: basis.span(day) for day in used}
+        stored, self._routes = _read(
+            warehouse, basis, currencies, set(filter(None, spans.values()))
+        )
+        # A rate is filed under the last day of its span.
+        ends = [span.end if span else day for day, span in spans.items()]
+        self._days, self._ends = (pa.array(each, pa.date32()) for each in (list(spans), ends))
+        rows = pa.concat_tables([stored, self._same_currency(set(ends))])
         self.rows = {name: rows[name].combine_chunks() for name in SCHEMA.names}
         positions = pc.index_in(self.rows["currency_from"], pa.array(currencies, pa.string()))
         self._keys = keys(self.rows["date"], positions)
@@ -62,22 +63,20 @@ class Rates:
 
     def find(self, days: Array, currencies: Array) -> Array:
         """Each entry's position in `rows`, or null."""
-        if self._basis.kind != "spot":
-            days = self._starts.take(pc.index_in(days, self._days))
+        if self._days != self._ends:
+            days = self._ends.take(pc.index_in(days, self._days))
         return pc.index_in(keys(days, currencies), self._keys)
 
     def shown(self, found: Array) -> list[Cells]:
         """The rate, its date and its source."""
         return [PickedCells(cells, found) for cells in self._shown]
 
-    def _same_currency(self, used: Collection[date], starts: Mapping[date, date]) -> pa.Table:
-        basis = self._basis
-        ends = {starts.get(day, day): basis.span(day).end if day in starts else day for day in used}
+    def _same_currency(self, ends: Collection[date]) -> pa.Table:
+        """A currency needs no stored rate to itself, on any day."""
+        target = self._basis.target
         rows = [
-            vars(Rate.to_itself(end))
-            | dict.fromkeys(LEGS, 1)
-            | {"currency_from": basis.target, "date": start}
-            for start, end in (ends.items() if basis.target in self._currencies else ())
+            vars(Rate.to_itself(end)) | dict.fromkeys(LEGS, 1) | {"currency_from": target}
+            for end in (ends if target in self._currencies else ())
         ]
         return pa.Table.from_pylist(rows, SCHEMA)
 
@@ -88,37 +87,46 @@ class Rates:
             days.EARLIEST + number * days.DAY,
             Pair(self._currencies[position], basis.target),
         )
-        if not days.EARLIEST <= day <= days.today():
-            return f"{day} is {'too early' if day < days.EARLIEST else 'in the future'}."
         span = basis.span(day)
-        wanted = f"rate on {day}" if basis.kind == "spot" else f"{basis.kind} rate for {span}"
+        if span is None or span.start > days.today():
+            is_early = day.year - basis.years_earlier < days.EARLIEST.year
+            return f"{day} is {'too early' if is_early else 'in the future'}."
+        wanted = f"{basis.kind} rate for {span}"
+        if basis.kind == "spot":
+            wanted = f"rate on {span.end}"
+        elif basis.kind == "previous":
+            wanted, eve = f"rate before {span.end}", span.end - days.DAY
+            span = Window(eve, eve)
         if known_at := basis.viewpoint.known_at:
             return f"No {pair} {wanted} was known at {known_at:%Y-%m-%d %H:%M:%S %Z}."
-        if basis.kind == "spot" and day == days.today() and self._routes.coverage:
+        if basis.is_daily and span.end == days.today() and self._routes.coverage:
             wanted = f"final {wanted}"
-        if basis.kind == "spot" or not self._routes.in_order(pair):
+        if basis.is_daily or not self._routes.in_order(pair):
             return f"No {pair} {wanted}: {self._routes.reason(pair, span)}"
         # A period usually lacks one of its ends, which then has a reason of its own.
         ends = (self._routes.reason(pair, Window(day, day)) for day in (span.end, span.start))
         why = next((each for each in ends if each != TOO_OLD), "a day in it has no rate.")
-        return f"No {pair} {wanted}, as the {basis.length} is not complete: {why}"
+        length = "year to date" if basis.kind == "ytd-average" else basis.length
+        return f"No {pair} {wanted}, as the {length} is not complete: {why}"
 
 
 def _read(
-    warehouse: Warehouse, basis: Basis, currencies: Sequence[str], starts: Collection[date]
+    warehouse: Warehouse, basis: Basis, currencies: Sequence[str], spans: Collection[Window]
 ) -> tuple[pa.Table, Routes]:
     foreign = [code for code in currencies if code != basis.target]
-    if foreign and starts:
+    if foreign and spans:
         # The codes are all known ones. As literals, they narrow the views before those are built.
-        query = sql(f"{basis.kind}_rates").replace(
+        query = sql(f"{basis.kind.removeprefix('ytd-')}_rates").replace(
             "{currencies}", ", ".join(f"'{code}'" for code in foreign)
         )
         pairs = [Pair(code, basis.target) for code in foreign]
-        about: dict[str, object] = {"target": basis.target}
-        about |= {"first": min(starts), "last": max(starts)}
-        if basis.kind != "spot":
-            about |= {"length": basis.length, "year_starts": basis.year_starts}
-        last = basis.span(max(starts)).end
+        first, last = min(span.start for span in spans), max(span.end for span in spans)
+        about: dict[str, object] = {"target": basis.target, "first": first, "last": last}
+        if basis.kind == "previous":
+            about["first"] = first - 7 * days.DAY
+        if not basis.is_daily:
+            length = "ytd" if basis.kind == "ytd-average" else basis.length
+            about |= {"length": length, "year_starts": basis.year_starts}
         with (
             suppress(MissingObjectError),
             replay.reading(warehouse, basis.viewpoint, [*foreign, basis.target], last) as reader,

@@ -33,7 +33,8 @@ SELECT
   divisor_1,
   divisor_2,
   covered_from,
-  covered_through
+  covered_through,
+  is_for_period
 FROM chosen;
 
 -- describe:
@@ -53,3 +54,4 @@ COMMENT ON COLUMN {commons}.currency_exchange_daily.divisor_1 IS 'Rate of the fi
 COMMENT ON COLUMN {commons}.currency_exchange_daily.divisor_2 IS 'Rate of the second leg if the route inverts it, else 1.';
 COMMENT ON COLUMN {commons}.currency_exchange_daily.covered_from IS 'First day that was asked of the source and answered.';
 COMMENT ON COLUMN {commons}.currency_exchange_daily.covered_through IS 'Last day that was asked of the source and answered.';
+COMMENT ON COLUMN {commons}.currency_exchange_daily.is_for_period IS 'Whether the rate was set for a period, and not observed on a day.';
