@@ -1,7 +1,6 @@
 import re
-import shlex
 import sys
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict
 from functools import reduce
 from pathlib import Path
@@ -9,17 +8,16 @@ from typing import Annotated, Any
 
 from cyclopts import Parameter
 
-from fxflow import ledgers
+from fxflow.cli.ledgers import Output, aligned, report, suggesting
 from fxflow.cli.messages import say
 from fxflow.cli.options import Columns, KnownAt, Reading, Sources
 from fxflow.currencies import minor_units, parse_unit
 from fxflow.errors import InputError
 from fxflow.files.options import ColumnOptions, ReadOptions
-from fxflow.files.questions import UnsettledError
 from fxflow.fx.pricing.basis import Kind, Length
+from fxflow.ledgers import conversion
 from fxflow.ledgers.totals import Total
 
-DEFAULTS = {"rate": "spot", "by": "month", "fiscal_year_start": 1, "years_earlier": 0}
 AMOUNT = re.compile(r"([A-Za-z]{3} )?\W*\d[\d\W]*( [A-Za-z]{3})?")
 
 
@@ -28,7 +26,7 @@ def convert(
     /,
     *,
     to: str,
-    output: Annotated[Path | None, Parameter(alias="-o")] = None,
+    output: Output = None,
     from_currency: Annotated[str | None, Parameter(name="--from")] = None,
     on: str | None = None,
     rate: Kind = "spot",
@@ -47,7 +45,6 @@ def convert(
     Args:
         file: A table of dates, amounts and currencies, - for standard input, or one amount.
         to: The currency to convert to.
-        output: A .csv, .xlsx or .parquet file to write. Without it, CSV is printed.
         from_currency: The currency of every row, where the file does not give it.
         on: The date of every row, as YYYY-MM-DD.
         rate: The rate of each row's day, the last one before that day, or one of its period's.
@@ -59,16 +56,12 @@ def convert(
     options |= {"from_currency": from_currency, "on": on, "rate": rate, "by": by}
     options |= {"fiscal_year_start": fiscal_year_start, "as_known_at": as_known_at}
     options |= {"years_earlier": years_earlier, "source": source}
-    try:
+    with suggesting("convert", file, {"to": to, "output": output, **options}):
         if AMOUNT.fullmatch(file) and not Path(file).exists():
             _convert_one(file, to, output, options)
             return 0
-        summary = ledgers.convert(file, to, output=output or sys.stdout.buffer, **options)
-    except UnsettledError as error:
-        line = _command_line(file, {"to": to, "output": output, **options, **error.answers})
-        raise InputError(f"{error}\nFor example:\n  {line}" if error.answers else error) from None
-    sys.stdout.flush()
-    say("\n".join(_report(summary, output, to)))
+        summary = conversion.convert(file, to, output=output or sys.stdout.buffer, **options)
+    say(report("Converted", summary, output, _control_totals(summary.totals, to)))
     return 1 if summary.problems else 0
 
 
@@ -79,36 +72,13 @@ def _convert_one(amount: str, to: str, output: Path | None, options: Mapping[str
         raise InputError(
             f"There is no file {amount}. If it is an amount, add --from and its currency."
         )
-    row = ledgers.convert_amount(amount, to, **options)
+    row = conversion.convert_amount(amount, to, **options)
     print(f"{row['converted_amount']:f} {row['converted_currency']}")
     if source := row["rate_source"]:
         say(f"At {row['rate'].normalize():f}, the rate of {row['rate_date']} from {source}.")
 
 
-def _command_line(file: str, options: Mapping[str, Any]) -> str:
-    line = ["fxflow", "convert", file]
-    for keyword, value in options.items():
-        option = "--from" if keyword == "from_currency" else f"--{keyword.replace('_', '-')}"
-        for each in value if isinstance(value, tuple) else [value]:
-            if each not in (None, DEFAULTS.get(keyword)):
-                line += [option, str(each)]
-    return shlex.join(line)
-
-
-def _report(summary: ledgers.Summary, output: Path | None, to: str) -> Iterator[str]:
-    where = f" into {output}" if output else ""
-    done, columns = summary.rows - summary.problems, ", ".join(map(repr, summary.columns))
-    yield f"Converted {done:,} of {summary.rows:,} rows{where}, from the columns {columns}."
-    yield from _control_totals(summary.totals, to)
-    if summary.copied:
-        yield f"Subheadings and totals, copied and not converted: {summary.copied:,}."
-    if summary.defused:
-        yield f"Cells that Excel would run as formulas, now starting with ': {summary.defused:,}."
-    if summary.problems:
-        yield f"The others give their reason in `problem`. The first is {summary.first_problem}"
-
-
-def _control_totals(totals: Sequence[Total], to: str) -> Iterator[str]:
+def _control_totals(totals: Sequence[Total], to: str) -> list[str]:
     rows = [["column", "currency", "rows", "read", f"in {parse_unit(to).code}"]]
     for column in dict.fromkeys(total.column for total in totals):
         own = [total for total in totals if total.column == column]
@@ -116,10 +86,7 @@ def _control_totals(totals: Sequence[Total], to: str) -> Iterator[str]:
         if len(own) > 1:
             whole = reduce(Total.__add__, own)
             rows.append([column, "all", f"{whole.rows:,}", "", f"{whole.converted:,f}"])
-    widths = [max(map(len, cells)) for cells in zip(*rows, strict=True)]
-    for row in rows if totals else []:
-        cells = zip(row, "<<>>>", widths, strict=True)
-        yield "  " + "  ".join(f"{cell:{side}{width}}" for cell, side, width in cells)
+    return aligned(rows, "<<>>>")
 
 
 def _read(total: Total) -> str:

@@ -2,93 +2,118 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from datetime import date
 from decimal import Decimal
-from functools import reduce
-from typing import NamedTuple
+from functools import partial
+from typing import Any, NamedTuple, Unpack, overload
 
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from fxflow.currencies import Unit, minor_units
+from fxflow import days
+from fxflow.currencies import Unit, parse_unit
+from fxflow.errors import InputError, NoRateError
 from fxflow.files.cells import Array, Cells
+from fxflow.files.choosing import DATE
+from fxflow.files.money_roles import ANY_AMOUNT
 from fxflow.files.names import words
-from fxflow.files.numbers import shifted
-from fxflow.files.table import Chunk, distinct_names
+from fxflow.files.table import Chunk
 from fxflow.files.threads import in_parallel
-from fxflow.fx.pricing.basis import Basis
-from fxflow.fx.pricing.money import Money, factors
-from fxflow.fx.pricing.rates import Rates, keys
-from fxflow.fx.store.protocol import Warehouse
-from fxflow.ledgers.ledger import Entries, Ledger
-from fxflow.ledgers.problems import TOO_LARGE, explain
+from fxflow.fx.pricing.basis import Basis, Kind, Length
+from fxflow.ledgers.annotation import RATE_COLUMNS, Annotation, Tally
+from fxflow.ledgers.in_and_out import Data, Output, chooser_for, deliver
+from fxflow.ledgers.ledger import Ledger
+from fxflow.ledgers.options import (
+    SharedOptions,
+    columns_of,
+    reading_of,
+    refuse_unknown,
+    viewpoint_of,
+)
+from fxflow.ledgers.pricing import Pricing, difference
 from fxflow.ledgers.totals import Total, totals_of
 
-AFTER_AMOUNTS = ("converted_currency", "rate", "rate_date", "rate_source", "problem")
+#: How far back one amount with no date looks for the latest rate.
+SEARCHED_DAYS = 2 * 366
+
+
+class Options(SharedOptions, total=False):
+    """The options of `fxflow convert`, where `from_currency` is `--from`."""
+
+    on: str | date | None
+    rate: Kind
+    by: Length
+    years_earlier: int
+    fiscal_year_start: int
+    from_currency: str | None
 
 
 @dataclass
-class Summary:
-    #: The names of the columns that were read.
-    columns: Sequence[str]
-    #: Not counting those that were copied.
-    rows: int = 0
-    #: How many of the rows were not converted.
-    problems: int = 0
-    #: Such as "line 7: The row has no date."
-    first_problem: str | None = None
-    #: Subheadings and totals, which were copied as they are.
-    copied: int = 0
+class Summary(Tally):
     #: For each column of amounts and each currency.
     totals: list[Total] = field(default_factory=list)
-    #: Cells of a CSV file that were kept from running as formulas.
-    defused: int = 0
+
+
+@overload
+def convert(
+    data: Data, to: str, *, output: None = None, **options: Unpack[Options]
+) -> pa.Table: ...
+@overload
+def convert(data: Data, to: str, *, output: Output, **options: Unpack[Options]) -> Summary: ...
+def convert(
+    data: Data, to: str, *, output: Output | None = None, **options: Unpack[Options]
+) -> pa.Table | Summary:
+    """The same rows in the same order, each with its amount in `to` or with a `problem`.
+
+    With an `output`, which is a .csv, .xlsx or .parquet path or a binary stream for CSV, the rows
+    go there and a summary is returned.
+    """
+    refuse_unknown("convert", options, Options)
+    return deliver(partial(_prepare, data, to, options), data, output)
+
+
+def convert_amount(amount: str | Decimal, to: str, **options: Unpack[Options]) -> dict[str, Any]:
+    """One amount's row: on the day that `on` gives, or else at the latest rate that is final."""
+    if on := options.pop("on", None):
+        dates = [days.parse_day(on, "--on")]
+    else:
+        dates = [days.today() - back * days.DAY for back in range(SEARCHED_DAYS)]
+    table = pa.table({"date": dates, "amount": [amount] * len(dates)})
+    rows: list[dict[str, Any]] = convert(table, to, **options).to_pylist()
+    if found := next((row for row in rows if not row["problem"]), None):
+        return found
+    is_unread = not rows[0]["problem"].startswith("No ")
+    raise (InputError if is_unread else NoRateError)(rows[0]["problem"])
 
 
 class Converted(NamedTuple):
     chunk: Chunk
     #: The last is the problems.
     added: list[Cells]
-    copied: int
+    is_copied: Array | None
     totals: list[Total]
 
 
-class Conversion:
-    def __init__(self, ledger: Ledger, target: Unit, basis: Basis, warehouse: Warehouse) -> None:
-        self.ledger, self._target = ledger, target
-        units = ledger.units.all
-        currencies = sorted({unit.currency for unit in units})
-        self._currencies = pa.array([currencies.index(u.currency) for u in units], pa.int32())
-        self._shifts = pa.array([-_places(unit) for unit in units], pa.int32())
-        self._has_fractions = any(map(_places, [target, *units]))
-        self._money = Money(minor_units()[basis.target])
-        self._rates = Rates(warehouse, basis, currencies, ledger.days)
-        self._factors = factors(self._rates.rows)
+class Conversion(Annotation[Summary]):
+    def __init__(self, ledger: Ledger, target: Unit, basis: Basis) -> None:
+        self._target = target
+        self._pricing = Pricing(ledger.units.all, ledger.days, target, basis)
         ledger.numbers.result()  # An unclear column must stop the job before any output.
-        own = ledger.table.header
-        wanted = [*(f"converted_{name}" for name in self._amount_names()), *AFTER_AMOUNTS]
-        added = distinct_names([*own, *wanted])[len(own) :]
-        self.header = [*own, *added]
-        #: Added columns whose usual names the input has already.
-        self.renamed = [name for name in added if name not in wanted]
-        self.summary = Summary([column.header for column in ledger.used])
+        converted = (f"converted_{name}" for name in [*_amount_names(ledger), "currency"])
+        summary = Summary([column.header for column in ledger.used])
+        super().__init__(ledger, summary, [*converted, *RATE_COLUMNS, "problem"])
 
     def parts(self) -> Iterator[Sequence[Cells]]:
-        """The output's columns, a chunk at a time, and at least once."""
-        for converted in in_parallel(self._convert, self.ledger.table.chunks()):
-            self._count(converted)
-            yield [*converted.chunk.columns, *converted.added]
-
-    def _amount_names(self) -> list[str]:
-        amounts = self.ledger.amounts
-        if amounts.is_two_sided:
-            return ["debit", "credit", "amount"]
-        if len(amounts.columns) == 1:
-            return ["amount"]
-        return [words(c.header).replace(" ", "_") or c.reference for c in amounts.columns]
+        for chunk, added, is_copied, totals in in_parallel(
+            self._convert, self.ledger.table.chunks()
+        ):
+            self._count(chunk, added[-1].arrow, is_copied)
+            self._add_up(totals)
+            yield [*self._own(chunk), *added]
 
     def _convert(self, chunk: Chunk) -> Converted:
         entries = self.ledger.entries(chunk)
-        found, amounts, problems = self._priced(entries)
+        found, amounts, problems = self._pricing.priced(entries)
         totals = [
             total
             for column, read, converted in zip(
@@ -101,71 +126,47 @@ class Conversion:
         if self.ledger.amounts.is_two_sided:
             amounts.append(_credit_less_debit(*amounts))
         target = pc.if_else(found.is_valid(), pa.scalar(self._target.code), None)
-        rate, *origin = self._rates.shown(found)
-        if self._has_fractions:
-            shifts = pc.add(self._shifts.take(entries.units), _places(self._target))
-            rate = _between_units(rate, shifts)
-        added = [*map(Cells, [*amounts, target]), rate, *origin, Cells(problems)]
-        copied = 0 if entries.is_copied is None else entries.is_copied.true_count
-        return Converted(chunk, added, copied, totals)
+        rate = self._pricing.shown(found, entries.units)
+        added = [*map(Cells, [*amounts, target]), *rate, Cells(problems)]
+        return Converted(chunk, added, entries.is_copied, totals)
 
-    def _priced(self, entries: Entries) -> tuple[Array, list[Array], Array]:
-        """Each row's rate, its converted amounts, and its problem if it has neither."""
-        days, amounts, units, problems, is_copied = entries
-        currencies = self._currencies.take(units)
-        found = self._rates.find(days, currencies)
-        is_entry = pa.repeat(True, len(days)) if is_copied is None else pc.invert(is_copied)
-        if found.null_count:
-            lacking = pc.and_(is_entry, found.is_null())
-            problems = explain(problems, lacking, keys(days, currencies), self._rates.why_none)
-        if self._has_fractions:
-            amounts = [shifted(each, self._shifts.take(units)) for each in amounts]
-        legs = self._factors.take(found)
-        converted = [self._in_target(self._money.converted(each, legs)) for each in amounts]
-        lost = (pc.and_(a.is_valid(), c.is_null()) for a, c in zip(amounts, converted, strict=True))
-        is_too_large = reduce(pc.and_, [is_entry, reduce(pc.or_, lost)])
-        problems = explain(problems, is_too_large, is_too_large, lambda _: TOO_LARGE)
-        if (is_done := pc.and_(is_entry, problems.is_null())).false_count:
-            found, *converted = (pc.if_else(is_done, each, None) for each in (found, *converted))
-        return found, converted, problems
-
-    def _in_target(self, money: Array) -> Array:
-        """The same digits are pence, with the point moved."""
-        return money.view(pa.decimal128(38, money.type.scale - _places(self._target)))
-
-    def _count(self, converted: Converted) -> None:
-        summary, chunk, problems = self.summary, converted.chunk, converted.added[-1].arrow
-        summary.rows += len(chunk) - converted.copied
-        summary.copied += converted.copied
-        summary.problems += len(chunk) - problems.null_count
-        if summary.problems and not summary.first_problem:
-            first = pc.indices_nonzero(problems.is_valid())[0].as_py()
-            place = f"{self.ledger.table.row_word} {chunk.row_numbers[first]}"
-            summary.first_problem = f"{place}: {problems[first]}"
+    def _add_up(self, totals: list[Total]) -> None:
         sums: dict[tuple[int, str], Total] = {}
-        for total in summary.totals + converted.totals:
-            key = summary.columns.index(total.column), total.currency
+        for total in self.summary.totals + totals:
+            key = self.summary.columns.index(total.column), total.currency
             sums[key] = sums[key] + total if key in sums else total
-        summary.totals = [sums[key] for key in sorted(sums)]
+        self.summary.totals = [sums[key] for key in sorted(sums)]
 
 
-def _places(unit: Unit) -> int:
-    """2 for pence, and 0 for a whole currency."""
-    return len(str(unit.per_currency)) - 1
+def _prepare(data: Data, to: str, options: Options) -> Conversion:
+    target = parse_unit(to)
+    basis = Basis(
+        target.currency,
+        options.get("rate", "spot"),
+        options.get("by", "month"),
+        options.get("fiscal_year_start", 1),
+        viewpoint_of(options),
+        options.get("years_earlier", 0),
+    )
+    named, reading = columns_of(options), reading_of(options)
+    on = days.parse_day(given, "--on") if (given := options.get("on")) else None
+    unit = parse_unit(code) if (code := options.get("from_currency")) is not None else None
+    if on and named.date_column:
+        raise InputError("Give either --on or --date-column, not both.")
+    chooser = chooser_for(data, reading, [ANY_AMOUNT] if on else [DATE, ANY_AMOUNT], named.names)
+    ledger = Ledger(chooser, named, reading, unit=unit, on=on, months=not basis.is_daily)
+    return Conversion(ledger, target, basis)
+
+
+def _amount_names(ledger: Ledger) -> list[str]:
+    amounts = ledger.amounts
+    if amounts.is_two_sided:
+        return ["debit", "credit", "amount"]
+    if len(amounts.columns) == 1:
+        return ["amount"]
+    return [words(c.header).replace(" ", "_") or c.reference for c in amounts.columns]
 
 
 def _credit_less_debit(debit: Array, credit: Array) -> Array:
-    narrower = pa.decimal128(37, debit.type.scale)  # Arrow wants room for a carry.
-    debits, credits = (each.view(narrower).fill_null(0) for each in (debit, credit))
-    return pc.if_else(
-        pc.or_(debit.is_valid(), credit.is_valid()), pc.subtract(credits, debits), None
-    )
-
-
-def _between_units(rate: Cells, shifts: Array) -> Cells:
-    """Rates between currencies, as rates from or to such as pence."""
-    powers = pa.array([Decimal(10) ** n for n in range(-3, 4)]).take(pc.add(shifts, 3))
-    product = pc.multiply(rate.arrow.cast(pa.decimal256(38, 18)), powers)
-    scaled = Cells(pc.round(product, 18).cast(rate.arrow.type))
-    scaled.text = pc.utf8_rtrim(pc.utf8_rtrim(scaled.text, "0"), ".")
-    return scaled
+    net = difference(credit.fill_null(0), debit.fill_null(0))
+    return pc.if_else(pc.or_(debit.is_valid(), credit.is_valid()), net, None)

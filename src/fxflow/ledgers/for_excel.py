@@ -12,7 +12,6 @@ from fxflow.files.columns import Column
 from fxflow.files.date_spellings import written_month
 from fxflow.files.dates import DateColumn, date_column
 from fxflow.files.numbers import NumberColumn, number_column
-from fxflow.files.options import ReadOptions
 from fxflow.files.writing import Parts
 from fxflow.ledgers.ledger import Ledger
 
@@ -20,19 +19,19 @@ MONEY = ("amount", "total", "price", "debit", "credit", "part", "aside")
 Reader = Callable[[Cells], Sequence[object]]
 
 
-def with_types(ledger: Ledger, options: ReadOptions, parts: Parts) -> Iterator[list[Cells]]:
+def with_types(ledger: Ledger, kept: Sequence[Column], parts: Parts) -> Iterator[list[Cells]]:
     """A cell stays as it is if it cannot be read, or if it says more than its value."""
-    readers = {each.position: _reader(ledger, options, each) for each in ledger.columns}
+    readers = {at: _reader(ledger, each) for at, each in enumerate(kept)}
     for part in parts:
         yield [_typed(cells, readers.get(position)) for position, cells in enumerate(part)]
 
 
-def _reader(ledger: Ledger, options: ReadOptions, column: Column) -> Reader | None:
+def _reader(ledger: Ledger, column: Column) -> Reader | None:
     if column is ledger.date:
         return partial(_dates, ledger.dates)
     if column in ledger.amounts.columns:
         return partial(_numbers, ledger.numbers.result())
-    table, name = ledger.table, column.name
+    table, options, name = ledger.table, ledger.reading, column.name
     with suppress(InputError):  # The other columns are not worth a question.
         if name.has("date", "time", "booking", "later") and column.holds("dates"):
             return partial(_dates, date_column(table, column.position, options.date_order))

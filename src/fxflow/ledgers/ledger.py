@@ -19,8 +19,7 @@ from fxflow.files.dates import date_column
 from fxflow.files.money_roles import SIGN
 from fxflow.files.numbers import NumberColumn, Numbers, number_column
 from fxflow.files.options import ColumnOptions, ReadOptions
-from fxflow.files.questions import Questions
-from fxflow.files.table import Chunk, Table
+from fxflow.files.table import Chunk
 from fxflow.files.threads import in_background
 from fxflow.ledgers.headings import is_heading_or_total
 from fxflow.ledgers.problems import OVERLONG, explain, unread
@@ -45,7 +44,7 @@ class Entries(NamedTuple):
 class Ledger:
     def __init__(
         self,
-        table: Table,
+        chooser: Chooser,
         named: ColumnOptions,
         reading: ReadOptions,
         *,
@@ -54,9 +53,8 @@ class Ledger:
         months: bool = False,
     ) -> None:
         """Stops, once, with all that the file leaves open. `unit` and `on` are for every row."""
-        self.table, self._on = table, on
-        questions = Questions()
-        chooser = Chooser(table, questions)
+        table, questions = chooser.table, chooser.questions
+        self.table, self.reading, self._on = table, reading, on
         self.columns = chooser.columns
         advice = " --on gives every row one date."
         self.date = None if on else chooser.choose(DATE, named.date_column, advice)
