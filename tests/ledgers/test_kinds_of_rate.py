@@ -1,16 +1,14 @@
 """The previous day's rate, the year's average so far, and last year's rates."""
 
-from dataclasses import replace
-
 import pytest
 
 import fxflow
-from fxflow.days import Window
 from tests.fx.batches import day, series
 from tests.ledgers.books import converted, publish, weekdays
 
 
-def test_previous_is_the_last_rate_published_before_the_day(either_warehouse):
+def test_previous_is_the_last_rate_published_before_the_day(either_warehouse, market):
+    market.today = day("04-09")
     publish(series("EURUSD", {"03-01": "1.1", "03-04": "1.2", "03-20": "1.3"}))
     days = ["03-02", "03-04", "03-05", "03-11", "03-21", "03-01", "03-12", "03-22"]
     found = converted(*(f"2024-{each},100,EUR" for each in days), rate="previous")
@@ -22,11 +20,8 @@ def test_previous_is_the_last_rate_published_before_the_day(either_warehouse):
 
 def test_monday_takes_fridays_override_as_its_previous_rate():
     rates = {"02-29": "1.0", "03-01": "1.1", "03-04": "1.2"}
-    decided = series(
-        "EURUSD", {"03-01": "2"}, source="override", good_through={day("03-01"): day("03-01")}
-    )
-    always = Window(day("1970-01-01"), day("2999-12-31"))
-    publish(replace(decided, covered=always, is_from_start=True), series("EURUSD", rates))
+    publish(series("EURUSD", rates))
+    fxflow.override("EURUSD", "2", "2024-03-01", reason="The bank's rate")
     days = (f"2024-03-0{each},1,EUR" for each in (1, 2, 4, 5))
     assert converted(*days, rate="previous") == ["1.00", "2.00", "2.00", "1.20"]
 
