@@ -248,3 +248,17 @@ def test_a_plain_file_waits_for_no_library_of_languages():
     script = "import fxflow, sys; fxflow.convert('in.csv', 'USD'); print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", script], text=True).split()
     assert {"babel", "chardet", "fxflow.files.names"} & set(loaded) == {"fxflow.files.names"}
+
+
+def test_a_minus_on_every_credit_is_not_applied_twice(march):
+    lines = "2024-03-01,10,EUR,S", "2024-03-01,-10,EUR,H"
+    found = converted(*lines, header="date,amount,currency,side", sign_column="side")
+    assert found == ["-11.00", "11.00"]
+
+
+def test_with_one_date_for_all_a_rows_own_date_still_tells_it_from_a_total(march):
+    lines = "Opening balance,2024-01-05,10,EUR", "Total EUR,,10,EUR"
+    assert converted(*lines, header="memo,date,amount,currency", on="2024-03-01") == [
+        "11.00",
+        "None",
+    ]

@@ -5,6 +5,7 @@ from functools import cache, reduce
 
 import pyarrow.compute as pc
 
+from fxflow.currencies import minor_units
 from fxflow.files.cells import Array, Cells, joined
 from fxflow.files.columns import Column
 from fxflow.files.names import terms
@@ -18,7 +19,7 @@ def is_heading_or_total(
 ) -> Array:
     """A row with a date and an amount is always an entry, and so is one with a mistyped date."""
     if dates is None:
-        return pc.or_(_is_labelled_total(chunk), pc.invert(has_amount))
+        return pc.or_(is_labelled_total(chunk), pc.invert(has_amount))
     is_doubtful = pc.invert(pc.and_(is_dated, has_amount))
     if not is_doubtful.true_count:
         return is_doubtful
@@ -27,7 +28,7 @@ def is_heading_or_total(
     first, date = rows.columns[0], rows.columns[dates.position]
     # Where a payee cannot be, "Total Energies" is a total too.
     loosely = rf"^\s*{_total()}\s|\s{_total()}:?\s*$"
-    is_total = _any(_is_labelled_total(rows), _matches(first, loosely), _matches(date, loosely))
+    is_total = _any(is_labelled_total(rows), _matches(first, loosely), _matches(date, loosely))
     is_header_again = pc.equal(date.text, dates.header).fill_null(False)
     is_dated = pc.or_(is_dated, _matches(date, r"^[\d\s./:-]*\d[\d\s./:-]*$"))
     is_undated_other = pc.and_not(_any(is_total, is_header_again, pc.invert(has_amount)), is_dated)
@@ -35,8 +36,9 @@ def is_heading_or_total(
     return pc.replace_with_mask(is_doubtful, is_doubtful, found)
 
 
-def _is_labelled_total(chunk: Chunk) -> Array:
-    rest = r" +(for|of|für|au|al|per) .*| *[:(\x{2013}-].*|[^\pL\n]*"
+def is_labelled_total(chunk: Chunk) -> Array:
+    codes = "|".join(minor_units())
+    rest = rf" +(for|of|für|au|al|per) .*| *[:(\x{{2013}}-].*|( +(?-i:{codes}))?[^\pL\n]*"
     # The first cells of each row as one text, since a pattern is compiled again for each call.
     cells = (each.text for each in chunk.columns[:LABELLED_COLUMNS])
     rows = Cells(joined(*cells, between="\n", null_handling="replace"))

@@ -11,8 +11,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from fxflow.currencies import Unit
+from fxflow.errors import InputError
 from fxflow.files.amounts import choose_amounts
-from fxflow.files.cells import Array
+from fxflow.files.cells import Array, Cells
 from fxflow.files.choosing import DATE, Chooser
 from fxflow.files.date_spellings import written_month
 from fxflow.files.dates import date_column
@@ -22,8 +23,9 @@ from fxflow.files.options import ColumnOptions, ReadOptions
 from fxflow.files.table import Chunk
 from fxflow.files.threads import in_background
 from fxflow.ledgers.headings import is_heading_or_total
-from fxflow.ledgers.problems import OVERLONG, explain, unread
-from fxflow.ledgers.sides import Sides, gives_signs
+from fxflow.ledgers.problems import NO_AMOUNT, OVERLONG, TOO_LARGE, explain, flag, unread
+from fxflow.ledgers.sides import Sides, gives_signs, negated
+from fxflow.ledgers.totals import as_decimals
 from fxflow.ledgers.units import Units
 
 log = logging.getLogger(__name__)
@@ -51,14 +53,17 @@ class Ledger:
         unit: Unit | None = None,
         on: date | None = None,
         months: bool = False,
+        undated: str = "--on gives every row one date.",
     ) -> None:
-        """Stops, once, with all that the file leaves open. `unit` and `on` are for every row."""
+        """Stops, once, with all that the file leaves open. `unit` and `on` are for every row.
+
+        `undated` is advice for a file that has no dates.
+        """
         table, questions = chooser.table, chooser.questions
         self.table, self.reading, self._on = table, reading, on
         self.columns = chooser.columns
-        advice = " --on gives every row one date."
-        self.date = None if on else chooser.choose(DATE, named.date_column, advice)
-        sign = chooser.named(SIGN, named.sign_column) if named.sign_column else None
+        self.date = None if on else chooser.choose(DATE, named.date_column, f" {undated}")
+        self.sign = sign = chooser.named(SIGN, named.sign_column) if named.sign_column else None
         self.amounts = choose_amounts(chooser, named, unit)
         #: Settled while the dates, currencies and rates are read, which do not depend on it.
         self.numbers = in_background(partial(self._number_column, reading))
@@ -71,6 +76,9 @@ class Ledger:
                 self.numbers.result()
         questions.stop_if_any()
 
+        dated = [] if self.date else chooser.best(DATE)
+        #: A column of dates that prices nothing. It still tells entries from totals.
+        self.unused_date = dated[0] if len(dated) == 1 and dated[0].holds("dates") else None
         self.days = {on} if on else set(self.dates.known.values())
         self.units = Units(table, self.amounts, self._read)
         self._sides = Sides(table, self.amounts, sign, self._read)
@@ -83,7 +91,7 @@ class Ledger:
         written, units = self.units.read(chunk, read)
         problems: Array = pa.nulls(len(chunk), pa.string())
         if chunk.is_overlong is not None:
-            problems = explain(problems, chunk.is_overlong, chunk.is_overlong, lambda _: OVERLONG)
+            problems = flag(problems, chunk.is_overlong, OVERLONG)
         if self.date:
             cells = chunk.columns[self.date.position]
             days = self.dates.days(cells)
@@ -95,9 +103,34 @@ class Ledger:
         problems = self.units.explain(problems, written, units, read)
         is_copied = None
         if problems.null_count < len(chunk) or not self.date:
-            is_copied = is_heading_or_total(chunk, self.date, days.is_valid(), has_amount)
+            is_dated = days.is_valid()
+            if self.unused_date:
+                text = chunk.columns[self.unused_date.position].text
+                is_dated = pc.match_substring_regex(text, r"^\W*\pL{0,9}\W*\d").fill_null(False)
+            dates = self.date or self.unused_date
+            is_copied = is_heading_or_total(chunk, dates, is_dated, has_amount)
             problems = pc.if_else(is_copied, None, problems)
         return Entries(days, amounts, units, problems, is_copied)
+
+    def require_one_balance(self) -> None:
+        if len(self.amounts.columns) > 1 and not self.amounts.is_two_sided:
+            raise InputError("A row has one balance, so give --amount-column once.")
+
+    def balances(self, chunk: Chunk) -> Entries:
+        """Entries with one amount, as in books: where sides are marked, a debit is positive."""
+        entries = self.entries(chunk)
+        if self.sign:
+            return entries._replace(amounts=[negated(entries.amounts[0])])
+        if not self.amounts.is_two_sided:
+            return entries
+        sizes = (pc.abs(each.cast(pa.float64())) for each in entries.amounts)
+        is_too_large = pc.greater(pc.max_element_wise(*sizes), 1e20)
+        debit, credit = (
+            as_decimals(pc.if_else(is_too_large, None, each.fill_null("0")))
+            for each in entries.amounts
+        )
+        problems = flag(entries.problems, is_too_large.fill_null(False), TOO_LARGE)
+        return entries._replace(amounts=[Cells(pc.subtract(debit, credit)).text], problems=problems)
 
     def _read(self, chunk: Chunk) -> list[Numbers]:
         numbers = self.numbers.result()
@@ -115,8 +148,7 @@ class Ledger:
                 problems, is_unread, cells.text, partial(unread, "amount", "a number")
             )
         has_amount = reduce(pc.or_, filled)
-        why = "The row has no amount."
-        return explain(problems, pc.invert(has_amount), has_amount, lambda _: why), has_amount
+        return flag(problems, pc.invert(has_amount), NO_AMOUNT), has_amount
 
     def _number_column(self, reading: ReadOptions) -> NumberColumn:
         """One decimal mark for all the amounts, so that the credits can settle the debits."""
@@ -135,7 +167,7 @@ class Ledger:
     def _mention_signs(self) -> None:
         if not any("-" in text for column in self.amounts.columns for text in column.texts):
             for column in filter(gives_signs, self.columns):
-                log.warning("To make debits negative, add %s.", column.offer(SIGN.option))
+                log.warning("To tell debits from credits, add %s.", column.offer(SIGN.option))
 
 
 def _no_date(text: str | None) -> str:

@@ -14,10 +14,10 @@ from fxflow.files.cells import Array, Cells
 from fxflow.files.numbers import shifted
 from fxflow.fx.pricing.basis import Basis
 from fxflow.fx.pricing.money import Money, factors
-from fxflow.fx.pricing.rates import Rates, keys
+from fxflow.fx.pricing.rates import Rates, keys, rate_cells
 from fxflow.fx.store import warehouse_for
 from fxflow.ledgers.ledger import Entries
-from fxflow.ledgers.problems import TOO_LARGE, explain
+from fxflow.ledgers.problems import TOO_LARGE, explain, flag
 from fxflow.settings import load_settings
 
 
@@ -56,7 +56,7 @@ class Pricing:
         converted = [self._in_target(self.money.converted(each, legs)) for each in amounts]
         lost = (pc.and_(a.is_valid(), c.is_null()) for a, c in zip(amounts, converted, strict=True))
         is_too_large = reduce(pc.and_, [is_entry, reduce(pc.or_, lost)])
-        problems = explain(problems, is_too_large, is_too_large, lambda _: TOO_LARGE)
+        problems = flag(problems, is_too_large, TOO_LARGE)
         if (is_done := pc.and_(is_entry, problems.is_null())).false_count:
             found, *converted = (pc.if_else(is_done, each, None) for each in (found, *converted))
         return Priced(found, converted, problems)
@@ -87,6 +87,4 @@ def _between_units(rate: Cells, shifts: Array) -> Cells:
     """Rates between currencies, as rates from or to such as pence."""
     powers = pa.array([Decimal(10) ** n for n in range(-3, 4)]).take(pc.add(shifts, 3))
     product = pc.multiply(rate.arrow.cast(pa.decimal256(38, 18)), powers)
-    scaled = Cells(pc.round(product, 18).cast(rate.arrow.type))
-    scaled.text = pc.utf8_rtrim(pc.utf8_rtrim(scaled.text, "0"), ".")
-    return scaled
+    return rate_cells(pc.round(product, 18).cast(rate.arrow.type))

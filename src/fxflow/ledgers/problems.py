@@ -8,6 +8,7 @@ import pyarrow.compute as pc
 from fxflow.files.cells import Array
 
 OVERLONG = "The row has more cells than the header, so they may have slipped. Check its quoting."
+NO_AMOUNT = "The row has no amount."
 TOO_LARGE = "The amount is too large to convert exactly."
 
 
@@ -19,6 +20,10 @@ def explain(problems: Array, rows: Array, causes: Array, why: Callable[..., str 
     reasons = pa.array(map(why, distinct.dictionary.to_pylist()), pa.string())
     explained: Array = pc.replace_with_mask(problems, rows, reasons.take(distinct.indices))
     return explained
+
+
+def flag(problems: Array, rows: Array, why: str) -> Array:
+    return explain(problems, rows, rows, lambda _: why)
 
 
 def unread(role: str, kind: str, text: str | None) -> str:

@@ -1,7 +1,7 @@
 """Debits and credits, whether two columns or a column of signs tells them apart."""
 
 import logging
-from collections.abc import Iterable
+from collections import Counter, defaultdict
 from functools import cache, partial
 
 import pyarrow as pa
@@ -23,39 +23,45 @@ class Sides:
     """Some banks put a minus before what they have already called a debit, and others do not."""
 
     def __init__(self, table: Table, amounts: Amounts, sign: Column | None, read: Read) -> None:
-        self._sign = sign
-        self._is_negative = [False] * len(amounts.columns)
+        self.sign = sign
+        #: For the debits and the credits of each column, or else for each of the two columns.
+        self._is_negative: dict[tuple[int, bool], bool] = defaultdict(bool)
         for at, column in enumerate(amounts.columns if sign or amounts.is_two_sided else []):
-            parts = ((chunk, read(chunk)[at].text) for chunk in table.chunks())
-            self._is_negative[at] = _is_mostly_negative(
-                numbers.filter(self._is_debit(chunk)) if sign else numbers
-                for chunk, numbers in parts
-            )
-            if self._is_negative[at] and not sign:
+            signs: Counter[bool] = Counter()
+            for chunk in table.chunks():
+                each = pc.sign(read(chunk)[at].text.cast(pa.float64()))
+                is_debit = self._is_debit(chunk) if sign else pa.repeat(True, len(chunk))
+                for side in (True, False):
+                    signs[side] += pc.sum(each.filter(pc.equal(is_debit, side))).as_py() or 0
+            self._is_negative |= {(at, side): total < 0 for side, total in signs.items()}
+            if self._is_negative[at, True] and not sign:
                 log.warning("%s is written with minus signs, which are not applied twice.", column)
 
     def signed(
         self, chunk: Chunk, amounts: list[Array], problems: Array
     ) -> tuple[list[Array], Array]:
         """With a column of signs, debits are negative. With two sides, each is positive."""
-        pairs = zip(amounts, self._is_negative, strict=True)
-        if not self._sign:
+        if not self.sign:
             return [
-                _negated(each) if is_negative else each for each, is_negative in pairs
+                negated(each) if self._is_negative[at, True] else each
+                for at, each in enumerate(amounts)
             ], problems
         is_debit = self._is_debit(chunk)
         why = partial(unread, "sign", "a sign such as D or C")
         problems = explain(
-            problems, is_debit.is_null(), chunk.columns[self._sign.position].text, why
+            problems, is_debit.is_null(), chunk.columns[self.sign.position].text, why
+        )
+        flips = (
+            pc.if_else(is_debit, not self._is_negative[at, True], self._is_negative[at, False])
+            for at in range(len(amounts))
         )
         return [
-            each if is_negative else pc.if_else(is_debit, _negated(each), each)
-            for each, is_negative in pairs
+            pc.if_else(flip, negated(each), each) for flip, each in zip(flips, amounts, strict=True)
         ], problems
 
     def _is_debit(self, chunk: Chunk) -> Array:
-        assert self._sign
-        signs = chunk.columns[self._sign.position].text.dictionary_encode()
+        assert self.sign
+        signs = chunk.columns[self.sign.position].text.dictionary_encode()
         meant = [_debits().get(plain(text)) for text in signs.dictionary.to_pylist()]
         return pa.array(meant, pa.bool_()).take(signs.indices)
 
@@ -72,11 +78,7 @@ def _debits() -> dict[str, bool]:
     return {plain(term).strip("^*"): meanings[each] for each in meanings for term in terms(each)}
 
 
-def _is_mostly_negative(parts: Iterable[Array]) -> bool:
-    return sum(pc.sum(pc.sign(each.cast(pa.float64()))).as_py() or 0 for each in parts) < 0
-
-
-def _negated(numbers: Array) -> Array:
+def negated(numbers: Array) -> Array:
     return pc.if_else(
         pc.starts_with(numbers, "-"), pc.utf8_ltrim(numbers, "-"), joined("-", numbers)
     )

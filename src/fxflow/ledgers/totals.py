@@ -38,7 +38,7 @@ def totals_of(
         positions, amounts, converted = (
             each.filter(converted.is_valid()) for each in (positions, amounts, converted)
         )
-    read = _as_decimals(amounts)
+    read = as_decimals(amounts)
     order = pc.array_sort_indices(positions)  # Arrow's group_by would import pandas.
     runs = pc.run_end_encode(positions.take(order))
     spans = pairwise([0, *runs.run_ends.to_pylist()])
@@ -47,7 +47,7 @@ def totals_of(
         yield Total(column, units[position].code, end - start, *sums)
 
 
-def _as_decimals(amounts: Array) -> Array:
+def as_decimals(amounts: Array) -> Array:
     try:  # Most amounts fit in a narrow decimal, which is read twice as fast.
         return amounts.cast(pa.decimal128(24, 4))
     except pa.ArrowInvalid:

@@ -30,7 +30,7 @@ FROM entries"""
 class Money:
     def __init__(self, places: int) -> None:
         self._sql = CONVERTED.format(places=places, headroom=9 if places < 8 else 1)
-        self._type = pa.decimal128(38, places)
+        self.type = pa.decimal128(38, places)
         self._connection = in_background(_knowing_the_rule)
 
     def converted(self, amounts: Array, factors: pa.Table) -> Array:
@@ -38,7 +38,7 @@ class Money:
         with self._connection.result().cursor() as cursor:
             cursor.register("entries", factors.append_column("amount", amounts))
             units = cursor.sql(self._sql).to_arrow_table().column(0).combine_chunks()
-        converted: Array = units.view(self._type)
+        converted: Array = units.view(self.type)
         return converted
 
 

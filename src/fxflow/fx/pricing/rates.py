@@ -40,6 +40,13 @@ def keys(days: Array, currencies: Array) -> Array:
     return pc.add(pc.multiply(days.cast(pa.int32()), pa.scalar(CURRENCY_SLOTS)), currencies)
 
 
+def rate_cells(rates: Array) -> Cells:
+    """Written without the zeros that fill their 18 places."""
+    cells = Cells(rates)
+    cells.text = pc.utf8_rtrim(pc.utf8_rtrim(cells.text, "0"), ".")
+    return cells
+
+
 class Rates:
     def __init__(
         self, warehouse: Warehouse, basis: Basis, currencies: Sequence[str], used: Collection[date]
@@ -57,8 +64,8 @@ class Rates:
         self.rows = {name: rows[name].combine_chunks() for name in SCHEMA.names}
         positions = pc.index_in(self.rows["currency_from"], pa.array(currencies, pa.string()))
         self._keys = keys(self.rows["date"], positions)
-        self._shown = [Cells(self.rows[name]) for name in ("rate", "rate_date", "source")]
-        self._shown[0].text = pc.utf8_rtrim(pc.utf8_rtrim(self._shown[0].text, "0"), ".")
+        origin = (Cells(self.rows[name]) for name in ("rate_date", "source"))
+        self._shown = [rate_cells(self.rows["rate"]), *origin]
         self.why_none = cache(self._why_none)
 
     def find(self, days: Array, currencies: Array) -> Array:
