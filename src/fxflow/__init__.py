@@ -20,7 +20,7 @@ if TYPE_CHECKING:
         table,
     )
     from fxflow.fx.queries.lookup import Rate
-    from fxflow.ledgers import convert
+    from fxflow.ledgers import convert, revalue, translate
 
 __all__ = [
     "FxflowError",
@@ -35,9 +35,11 @@ __all__ = [
     "rate",
     "rates",
     "reopen",
+    "revalue",
     "revisions",
     "sources",
     "table",
+    "translate",
 ]
 
 # Git on Windows checks the links to flows/ and tasks/ out as text files.
@@ -49,4 +51,5 @@ def __getattr__(name: str) -> object:
     # Imported on first use, so that each command loads only what it needs.
     if name not in __all__:
         raise AttributeError(f"module 'fxflow' has no attribute {name!r}")
-    return getattr(import_module("fxflow.ledgers" if name == "convert" else "fxflow.api"), name)
+    module = "ledgers" if name in ("convert", "revalue", "translate") else "api"
+    return getattr(import_module(f"fxflow.{module}"), name)

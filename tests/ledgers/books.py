@@ -1,5 +1,7 @@
 """Small ledgers, and rates to convert them with."""
 
+from decimal import Decimal
+from fractions import Fraction
 from pathlib import Path
 
 import fxflow
@@ -34,3 +36,9 @@ def weekdays(rates):
         for day in parse_period(period).window
         if day.weekday() < 5
     }
+
+
+def rounded(exact):
+    """To cents, half away from zero."""
+    cents = int(abs(Fraction(exact)) * 100 + Fraction(1, 2))
+    return Decimal(cents if exact > 0 else -cents).scaleb(-2)

@@ -21,7 +21,7 @@ def test_previous_is_the_last_rate_published_before_the_day(either_warehouse, ma
 def test_monday_takes_fridays_override_as_its_previous_rate():
     rates = {"02-29": "1.0", "03-01": "1.1", "03-04": "1.2"}
     publish(series("EURUSD", rates))
-    fxflow.override("EURUSD", "2", "2024-03-01", reason="The bank's rate")
+    fxflow.override("EURUSD", "2", date="2024-03-01", reason="The bank's rate", confirm=True)
     days = (f"2024-03-0{each},1,EUR" for each in (1, 2, 4, 5))
     assert converted(*days, rate="previous") == ["1.00", "2.00", "2.00", "1.20"]
 

@@ -35,6 +35,8 @@ JOBS = {
         "check": "check:check",
         "table": "table:table",
         "override": "override:override",
+        "revalue": "revalue:revalue",
+        "translate": "translate:translate",
         "close": "close:close",
         "reopen": "close:reopen",
         "report": "report:report",
@@ -117,7 +119,8 @@ def main() -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     os.environ.setdefault(network.SYSTEM_CERTIFICATES, "true")
     # It takes 30 ms. These reach no server but Google's, and signing in there does it too.
-    if sys.argv[1:2] not in (["rate"], ["rates"], ["periods"], ["table"], ["convert"]):
+    readers = {"rate", "rates", "periods", "table", "convert", "revalue", "translate"}
+    if readers.isdisjoint(sys.argv[1:2]):
         network.trust_system_certificates_if_asked()
     network.bypass_proxy_on_loopback()
     if isinstance(sys.stdout, io.TextIOWrapper):
