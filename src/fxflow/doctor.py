@@ -36,24 +36,24 @@ class Check(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Finding:
+class Diagnosis:
     check: str
     result: Literal["ok", "FAILED", "skipped"]
     detail: str
 
 
-def examine(settings: Settings, *, as_reader: bool = False) -> Iterator[Finding]:
+def examine(settings: Settings, *, as_reader: bool = False) -> Iterator[Diagnosis]:
     # Someone is waiting, and a fault is a finding here, not something to outlast.
     settings = settings.model_copy(update={"most_attempts": 2})
     broken: set[str] = set()
     for check in _checks(settings, as_reader=as_reader):
         if needed := [name for name in check.needs if name in broken]:
-            finding = Finding(check.name, "skipped", f"until {needed[0]} passes")
+            finding = Diagnosis(check.name, "skipped", f"until {needed[0]} passes")
         else:
             try:
-                finding = Finding(check.name, "ok", check.run())
+                finding = Diagnosis(check.name, "ok", check.run())
             except FxflowError as error:
-                finding = Finding(check.name, "FAILED", " ".join(str(error).split()))
+                finding = Diagnosis(check.name, "FAILED", " ".join(str(error).split()))
         if finding.result != "ok":
             broken.add(check.name)
         yield finding

@@ -16,7 +16,7 @@ from fxflow.formats import marked_format, require_readable
 if TYPE_CHECKING:
     import pyarrow as pa
 
-Run = Callable[[str], list[tuple[Any, ...]]]
+Execute = Callable[[str], list[tuple[Any, ...]]]
 
 OnContradiction = Literal["stop", "keep", "replace"]
 
@@ -170,7 +170,7 @@ class BarStore:
     @contextmanager
     def _comparing(
         self, symbol: str, bars: "pa.Table", verdicts: str, **more: datetime
-    ) -> Iterator[Run]:
+    ) -> Iterator[Execute]:
         """A transaction that has what the bars would change in `fxflow_changes`."""
         with self.database.loading("market", "bars_1m") as connection:
             connection.stage(bars, "market", "fxflow_bars")
@@ -191,7 +191,7 @@ class BarStore:
             run(self.market_sql.temporary.format(name="fxflow_changes", query=changes))
             yield run
 
-    def _copies(self, run: Run, symbol: str) -> tuple[int, timedelta | None]:
+    def _copies(self, run: Execute, symbol: str) -> tuple[int, timedelta | None]:
         """Puts the bars that are stored at another time in `fxflow_copies`, and says how far."""
         ((first, last),) = run("SELECT MIN(ts), MAX(ts) FROM fxflow_changes")
         if first is None:
@@ -208,11 +208,11 @@ class BarStore:
         return count, shift
 
     @contextmanager
-    def _reading(self) -> Iterator[Run]:
+    def _reading(self) -> Iterator[Execute]:
         with self.database.querying() as connection:
             yield connection.run if self._exists(connection.run) else lambda _: []
 
-    def _exists(self, run: Run) -> bool:
+    def _exists(self, run: Execute) -> bool:
         comments = {row[0]: row[1] for row in run(self.market_sql.objects)}
         if version := marked_format(comments.get("bars_1m")):
             require_readable(self.database.location, [version], BARS_FORMAT)
@@ -224,7 +224,7 @@ class BarStore:
         return bool(version)
 
 
-def _refuse_contradictions(run: Run, symbol: str, copies: int, shift: timedelta | None) -> None:
+def _refuse_contradictions(run: Execute, symbol: str, copies: int, shift: timedelta | None) -> None:
     if shift:
         raise InputError(
             f"{copies:,} of these {symbol} bars are already stored, {abs(shift)} "
@@ -243,7 +243,7 @@ def _refuse_contradictions(run: Run, symbol: str, copies: int, shift: timedelta 
         )
 
 
-def _store(run: Run, symbol: str, *, replace: bool) -> Written:
+def _store(run: Execute, symbol: str, *, replace: bool) -> Written:
     chosen = "TRUE" if replace else "verdict IN ('new', 'correction')"
     run(UPSERT.format(symbol=symbol, chosen=chosen))
     counts = Counter({row[0]: row[1] for row in run(TALLY)})

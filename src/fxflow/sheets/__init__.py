@@ -18,7 +18,7 @@ from fxflow.sheets.coercions import Columns, Conventions, kinds_by_position
 from fxflow.sheets.keys import usual_key
 from fxflow.sheets.lineage import Lineage, Past
 from fxflow.sheets.loading import Loaded, Target
-from fxflow.sheets.rows import Rows, require_no_nul, require_no_slipped_cells, write_rows
+from fxflow.sheets.rows import JsonRows, require_no_nul, require_no_slipped_cells, write_rows
 
 log = logging.getLogger(__name__)
 
@@ -34,7 +34,7 @@ class Sheet:
 
     def read(
         self, settings: Settings, folder: Path, target: Target, *, is_dry_run: bool = False
-    ) -> Rows:
+    ) -> JsonRows:
         """Every cell is read and coerced before anything is written or locked."""
         search = HeaderSearch(self.options.header_row, self._coerced_columns_in)
         conventions = Conventions(self.options.decimal, self.options.date_order)
@@ -96,7 +96,7 @@ class Sheet:
         log.warning("The header is row %d. The rows above it are not imported.", table.header_row)
 
 
-def report(target: Target, rows: Rows, loaded: Loaded) -> list[str]:
+def report(target: Target, rows: JsonRows, loaded: Loaded) -> list[str]:
     size = f"{rows.count:,} row{'' if rows.count == 1 else 's'}"
     lines = {
         "created": [f"Created {target}: {size}."],

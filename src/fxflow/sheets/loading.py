@@ -14,7 +14,7 @@ from fxflow.errors import InputError, WarehouseError
 from fxflow.sheets import record
 from fxflow.sheets.lineage import COMPARED_ROWS, Headers, Past
 from fxflow.sheets.record import NEVER, Record, RecordTable
-from fxflow.sheets.rows import SCHEMA, Rows
+from fxflow.sheets.rows import SCHEMA, JsonRows
 
 log = logging.getLogger(__name__)
 
@@ -94,7 +94,9 @@ class Target:
             order = "ORDER BY row_number" if "row_number" in stored.columns else ""
             yield Past(stored.headers, partial(self._data, connection, COMPARED_ROWS, order))
 
-    def plan(self, staged: str, rows: Rows, stored: Stored, *, is_new: bool = True) -> Statements:
+    def plan(
+        self, staged: str, rows: JsonRows, stored: Stored, *, is_new: bool = True
+    ) -> Statements:
         dialect, table, records = self.database.dialect, self._name(), self._records
         select = (
             f"SELECT source, imported_at, {dialect.parse.format('data')} AS data, row_number "
@@ -133,7 +135,7 @@ class Target:
             f"AND imported_at > (SELECT MAX(emptied_at) FROM {self._records.name})"
         )
 
-    def load(self, rows: Rows) -> Loaded:
+    def load(self, rows: JsonRows) -> Loaded:
         """Where nothing locks the table, an import that is overtaken looks at it again."""
         with self.database.loading(self.schema, self.table) as connection:
             stored = self._stored(connection)
@@ -151,7 +153,7 @@ class Target:
         )
 
     def _attempt(
-        self, connection: Connection, staged: str, rows: Rows, stored: Stored
+        self, connection: Connection, staged: str, rows: JsonRows, stored: Stored
     ) -> str | None:
         """The change that was made, or None if another import came first."""
         is_overtaken = stored.record.imported_at > rows.imported_at
@@ -181,7 +183,7 @@ class Target:
             return "replaced" if stored.columns else "created"
         return "unchanged" if not is_new else "appended" if rows.count else "emptied"
 
-    def _has_claimed(self, connection: Connection, rows: Rows) -> bool:
+    def _has_claimed(self, connection: Connection, rows: JsonRows) -> bool:
         now = self._records.read(connection)
         if rows.imported_at in (now.imported_at, now.emptied_at):
             return True
@@ -219,7 +221,7 @@ class Target:
             )
         return columns
 
-    def _require_nothing_lost(self, stored: Stored, rows: Rows) -> None:
+    def _require_nothing_lost(self, stored: Stored, rows: JsonRows) -> None:
         is_filled = stored.keys if self.mode == "append" else stored.snapshots
         if is_filled and not rows.count and not self.allow_empty:
             raise InputError(
@@ -238,7 +240,7 @@ class Target:
         )
         return [json.loads(data) if isinstance(data, str) else data for (data,) in found]
 
-    def _is_latest(self, connection: Connection, staged: str, rows: Rows) -> bool:
+    def _is_latest(self, connection: Connection, staged: str, rows: JsonRows) -> bool:
         dialect = self.database.dialect
         stored, new = map(
             dialect.comparable.format, ("latest.data", dialect.parse.format("staged.data"))

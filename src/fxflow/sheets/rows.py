@@ -29,7 +29,7 @@ MOST_CELLS_LISTED = 20
 
 
 @dataclass(frozen=True)
-class Rows:
+class JsonRows:
     file: Path
     count: int
     #: Each key's header, in the sheet's order.
@@ -47,7 +47,7 @@ def write_rows(
     conventions: Conventions,
     imported_at: datetime,
     file: Path,
-) -> Rows:
+) -> JsonRows:
     kept = kept_columns(table)
     encoders = {at: encoder(kind, table, at, conventions) for at, kind in kinds.items()}
     constants = [pa.scalar(source), pa.scalar(imported_at, SCHEMA.types[1])]
@@ -83,7 +83,7 @@ def write_rows(
             f"Cells of {table.name} cannot be coerced: {', '.join(examples)}{more}. Nothing was "
             "written. Correct them, or leave their column out of --coercions."
         )
-    return Rows(file, count, {keys[at]: table.header[at].strip() for at in kept}, imported_at)
+    return JsonRows(file, count, {keys[at]: table.header[at].strip() for at in kept}, imported_at)
 
 
 def kept_columns(table: Table) -> list[int]:

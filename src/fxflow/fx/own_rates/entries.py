@@ -25,7 +25,7 @@ from fxflow.files.reading import is_google_sheet, read_table
 from fxflow.files.signs import unit_meant
 from fxflow.files.table import Chunk, Table
 from fxflow.fx.coverage import LONGEST_CARRY
-from fxflow.fx.own_rates.layout import Layout, Rates, layout_of, recognise
+from fxflow.fx.own_rates.layout import Layout, RateColumn, layout_of, recognise
 from fxflow.fx.own_rates.options import RateColumns
 from fxflow.fx.pairs import Pair, halves
 from fxflow.fx.sync.replies import HIGHEST_RATE, PLACES
@@ -123,7 +123,7 @@ class _Reader:
             self._numbers: NumberColumn = number_column(figures, 0, reading.decimal)
         questions.stop_if_any()
 
-    def entries(self, chunk: Chunk, rates: Rates) -> Iterator[Entry]:
+    def entries(self, chunk: Chunk, rates: RateColumn) -> Iterator[Entry]:
         def texts(column: Column | str | None) -> list[str]:
             if not isinstance(column, Column):
                 return [column or ""] * len(chunk)

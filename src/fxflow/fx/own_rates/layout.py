@@ -49,7 +49,7 @@ def _rate_rank(name: Name) -> int:
 RATE = Role("rate", "numbers", _rate_rank)
 
 
-class Rates(NamedTuple):
+class RateColumn(NamedTuple):
     """A column of rates. Each side is a currency, or the column that gives it."""
 
     column: Column
@@ -63,7 +63,7 @@ class Rates(NamedTuple):
 class Layout:
     date: Column
     through: Column | None
-    rates: Sequence[Rates]
+    rates: Sequence[RateColumn]
 
     @property
     def kinds(self) -> Mapping[int, str]:
@@ -111,7 +111,7 @@ def layout_of(table: Table, named: RateColumns, base: str | None, quote: str | N
         if not (one and other):
             questions.ask(_which_way(table, codes, one, other))
         per = found[PER] or _per_in(rate.header if rate else "")
-        rates = [Rates(rate, one, other, per)] if rate and one and other else []
+        rates = [RateColumn(rate, one, other, per)] if rate and one and other else []
     questions.stop_if_any()
     assert date
     return Layout(date, found[THROUGH], rates)
@@ -154,7 +154,7 @@ def _ask_about_units(columns: Sequence[Column], questions: Questions) -> None:
 
 def _wide(
     table: Table, free: Sequence[Column], base: str | None, quote: str | None, questions: Questions
-) -> list[Rates]:
+) -> list[RateColumn]:
     rates, open_ended, left_out = [], [], []
     for column in free:
         counts = re.findall(r"\b10*\b", column.header)
@@ -162,18 +162,18 @@ def _wide(
         per = counts[0] if counts else "1"
         pair = SPELLING.fullmatch(name)
         if pair and not counts and all(map(unit_meant, pair.groups())):
-            rates.append(Rates(column, pair[1], pair[2]))
+            rates.append(RateColumn(column, pair[1], pair[2]))
         elif len(counts) > 1 or not unit_meant(name):
             left_out += [column] if column.holds("numbers") else []
         elif quote:
-            rates.append(Rates(column, name, quote, per))
+            rates.append(RateColumn(column, name, quote, per))
         elif base and per == "1":
-            rates.append(Rates(column, base, name))
+            rates.append(RateColumn(column, base, name))
         elif base:
             raise InputError(f"{column} in {table.name} prices {per} {name}, so use --to {base}.")
         else:
             open_ended.append(name)
-            rates.append(Rates(column, name, name))
+            rates.append(RateColumn(column, name, name))
     if open_ended:
         questions.ask(_either_way(table, open_ended[0]))
     if rates and left_out:

@@ -18,7 +18,7 @@ from fxflow.fx.sync.replies import Refusal, Reply
 from fxflow.settings import Settings
 
 #: Fetches the window of each currency. Rows for other days and currencies may come with them.
-Rows = Callable[[Site, Mapping[str, Window]], Iterable[Row]]
+Download = Callable[[Site, Mapping[str, Window]], Iterable[Row]]
 
 #: Every daily source has this, so its last rate shows how far the source has published.
 WITNESS = "USD"
@@ -37,7 +37,7 @@ def official_source(name: str, settings: Settings) -> "OfficialSource":
 class OfficialSource:
     publisher: Publisher
     site: Site
-    rows: Rows
+    rows: Download
 
     def default_pairs(self) -> list[Pair]:
         return sorted(map(self.publisher.series_of, self.publisher.current - {self.publisher.base}))
