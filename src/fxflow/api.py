@@ -16,7 +16,7 @@ from typing import TYPE_CHECKING, Any, Literal
 from fxflow import days
 from fxflow.currencies import parse_currency, parse_unit
 from fxflow.days import Window, parse_days, parse_past_day, parse_period
-from fxflow.errors import InputError
+from fxflow.errors import InputError, NoRateError
 from fxflow.fx.pairs import Pair, halves, parse_pair, parse_pairs
 from fxflow.fx.queries.lookup import Lookup, Rate
 from fxflow.fx.store import warehouse_for
@@ -45,8 +45,13 @@ def rate(
 ) -> Rate:
     """How much of `quote` one unit of `base` buys on a day, or the latest known."""
     origin, target = map(parse_unit, (base, quote) if quote else halves(base))
-    day = None if date is None else parse_past_day(date, "The date")
-    found = lookup(Pair(origin.currency, target.currency), as_known_at, source).rate(day)
+    day = None if date is None else days.parse_day(date, "The date")
+    try:
+        found = lookup(Pair(origin.currency, target.currency), as_known_at, source).rate(day)
+    except NoRateError:
+        if day:  # A day to come has a rate only if one was published ahead.
+            parse_past_day(day, "The date")
+        raise
     return replace(found, rate=found.rate * target.per_currency / origin.per_currency)
 
 
@@ -212,7 +217,8 @@ def window(start: Day, end: Day, year_starts: int = 1) -> Window:
     first = days.EARLIEST
     if start is not None:
         first = parse_days(start, "The first day", year_starts).start
-        parse_past_day(first, "The first day")
+        if end is None:
+            parse_past_day(first, "The first day")
     last = days.today() if end is None else parse_days(end, "The last day", year_starts).end
     if first > last:
         raise InputError(f"The first day, {first}, is after the last, {last}. Swap them.")

@@ -11,7 +11,9 @@ import fxflow
 from fxflow.fx.sources import source_for
 from fxflow.fx.state import documents_for
 from fxflow.fx.state.tracking import Tracking
+from fxflow.fx.store import warehouse_for
 from fxflow.settings import Settings
+from tests.fx.batches import batch, series
 from tests.fx.test_unpriced_days import follow
 from tests.standins.publishers import NAMES
 
@@ -180,3 +182,18 @@ def test_a_daily_sync_of_every_source_takes_few_requests(user, world, market):
     assert {row["status"] for row in user.sync(start="2024-03-01").rows} == {"SUCCEEDED"}
     assert all(0 < world.requests[name] - before[name] <= 12 for name in NAMES)
     assert "stale" not in {row["status"] for row in user.json("status").rows}
+
+
+def test_a_rate_that_is_published_ahead_prices_days_to_come(user, market, tmp_path):
+    april = {date(2024, 4, 1): date(2024, 4, 30)}
+    ahead = series("GBPUSD", {"04-01": "1.25"}, "04-30", source="hmrc", good_through=april)
+    warehouse_for(Settings()).publish(batch(ahead, order=("ecb",)))
+    assert answer(user, "GBP USD --date 2024-04-30 --source hmrc") == ("hmrc", Decimal("1.25"))
+    (row,) = user.json("periods GBPUSD --from 2024-04 --to 2024-04 --source hmrc").rows
+    assert (row["average"], row["observations"], row["complete"]) == (Decimal("1.25"), 22, True)
+    assert "in the future" in user.run("rate GBP USD --date 2024-05-01 --source hmrc", code=2).err
+
+    ledger = pa.table({"date": ["2024-04-30", "2024-03-01"], "amount": 2 * [8], "ccy": 2 * ["GBP"]})
+    later, earlier = fxflow.convert(ledger, "USD", source="hmrc").to_pylist()
+    assert later["converted_amount"] == 10
+    assert "`fxflow sync --source hmrc --pairs GBPUSD`" in earlier["problem"]

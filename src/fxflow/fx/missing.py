@@ -1,7 +1,7 @@
 """Why a pair has no rate in a range of days, and what will get one."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import date
 
 from fxflow import days
@@ -32,6 +32,10 @@ class Routes:
     @property
     def order(self) -> Order:
         return self.asked or self.recorded_order
+
+    def by(self, sources: Order) -> "Routes":
+        """For routes that were read with --source, and so do not show the recorded order."""
+        return replace(self, recorded_order=(), asked=sources) if sources else self
 
     def in_order(self, pair: Pair) -> list[Route]:
         routes = self.legs.get(pair, ())

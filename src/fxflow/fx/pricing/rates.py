@@ -138,5 +138,6 @@ def _read(
             suppress(MissingObjectError),
             replay.reading(warehouse, basis.viewpoint, [*foreign, basis.target], last) as reader,
         ):
-            return reader.arrow(query, **about).cast(SCHEMA), routes_of(reader, pairs)
+            routes = routes_of(reader, pairs).by(basis.viewpoint.sources)
+            return reader.arrow(query, **about).cast(SCHEMA), routes
     return SCHEMA.empty_table(), Routes()

@@ -82,7 +82,9 @@ class Lookup:
         return {**self.pair._asdict(), "first": window.start, "last": window.end}
 
     def _found(self, window: Window, read: Callable[[Reader], T]) -> T:
-        last = min(window.end, days.today()) + 366 * days.DAY  # Its period ends within that.
+        last = (
+            min(window.end, replay.ALL_TIME.date()) + 366 * days.DAY
+        )  # Its period ends within that.
         with (
             suppress(MissingObjectError),
             replay.reading(self.warehouse, self.viewpoint, self.pair, last) as reader,
