@@ -66,7 +66,8 @@ SELECT
   CASE WHEN routes.second_is_inverted THEN two.rate ELSE 1 END AS divisor_2,
   routes.covered_from,
   routes.covered_through,
-  one.month
+  one.month,
+  one.is_closed
 FROM {commons}.currency_exchange_routes AS routes
 JOIN {commons}.currency_exchange_days AS one
   ON one.source = routes.first_source
@@ -112,3 +113,4 @@ COMMENT ON COLUMN {commons}.currency_exchange_legs.divisor_2 IS 'Rate of the sec
 COMMENT ON COLUMN {commons}.currency_exchange_legs.covered_from IS 'First day that was asked of the source and answered.';
 COMMENT ON COLUMN {commons}.currency_exchange_legs.covered_through IS 'Last day that was asked of the source and answered.';
 COMMENT ON COLUMN {commons}.currency_exchange_legs.month IS 'The year times 12, plus the month from 0.';
+COMMENT ON COLUMN {commons}.currency_exchange_legs.is_closed IS 'Whether the day is in a closed period.';

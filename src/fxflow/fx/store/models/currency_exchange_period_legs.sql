@@ -77,7 +77,7 @@ WITH candidates AS (
     ARG_MAX(factor_2, CASE WHEN counts OR is_for_period THEN date ELSE NULL END) AS factor_2,
     ARG_MAX(divisor_1, CASE WHEN counts OR is_for_period THEN date ELSE NULL END) AS divisor_1,
     ARG_MAX(divisor_2, CASE WHEN counts OR is_for_period THEN date ELSE NULL END) AS divisor_2,
-    MAX(CASE WHEN is_common THEN NULL ELSE covered_through END) AS covered_through,
+    MAX(CASE WHEN is_common OR is_closed THEN NULL ELSE covered_through END) AS covered_through,
     MIN(CASE WHEN is_common THEN NULL ELSE tier END) AS tier,
     COALESCE(MAX(CASE WHEN is_common THEN NULL ELSE source END), MIN(source)) AS source,
     BOOL_OR(CAST(source = 'override' AS BOOLEAN)) AS is_overridden
