@@ -31,9 +31,13 @@ def test_a_closed_month_keeps_its_rates_until_it_is_reopened(user, ecb, market):
     refusal = user.run("override EURUSD 1.09 --date 2024-02-29 --reason x", code=2).err
     assert "fxflow reopen 2024-02" in refusal
 
+    user.sync("--pairs EURGBP")
+    assert "2024-02 was closed without" in user.run("rate EUR GBP --date 2024-02-15", code=1).err
+
     user.run("reopen 2024-02", code=2)
     user.run("reopen 2024-02 --reason", "The ECB corrected it")
     assert user.json("table 2024-02 --to USD").rows[0]["closing"] == Decimal("1.1")
+    user.run("rate EUR GBP --date 2024-02-15")
     assert "Closed: 2024-01." in user.run("status").err
     assert "is not closed" in user.run("reopen 2024-02 --reason x", code=2).err
     logged = user.sql("SELECT reason FROM {landing}.load_log WHERE kind = 'reopen'")

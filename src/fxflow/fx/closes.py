@@ -111,11 +111,12 @@ def _incomplete(
 
 
 def _why_incomplete(routes: Routes, pair: Pair, priced: list[Window], window: Window) -> str:
-    instead = "Supply the days with `fxflow override`, or stop tracking with `fxflow pairs remove`."
+    instead = "If no source has them, use `fxflow override`, or `fxflow pairs remove`."
     for lack in unpriced(priced, window.start, window.end):
         reason = routes.reason(pair, lack)
         when = f"on {lack.start}" if lack.days == 1 else f"from {lack}"
-        return f"no rate {when}: {reason}" + ("" if "Run `" in reason else f" {instead}")
+        is_cured = "Run `" in reason and not routes.is_unpublished(pair, lack)
+        return f"no rate {when}: {reason}" + ("" if is_cured else f" {instead}")
     return f"no one source has a rate for every day. {instead}"
 
 

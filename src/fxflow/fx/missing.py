@@ -28,6 +28,7 @@ class Routes:
     legs: Mapping[Pair, Sequence[Route]] = field(default_factory=dict)
     #: Sources that were asked for in place of the recorded ones.
     asked: Order = ()
+    closed: Sequence[Window] = ()
 
     @property
     def order(self) -> Order:
@@ -46,6 +47,11 @@ class Routes:
 
     def reason(self, pair: Pair, window: Window) -> str:
         """That of the best route which a sync would extend, else that of the best route."""
+        is_closed = any(window.start in each and window.end in each for each in self.closed)
+        if is_closed and not self.is_unpublished(pair, window):
+            month = f"{window.start:%Y-%m}"
+            reopen = f'fxflow reopen {month} --reason "..."'
+            return f"{month} was closed without one, and takes no new rates until `{reopen}`."
         routes = self.in_order(pair)
         lasting = [self._lasting_lack(route, window) for route in routes]
         for route, lack in zip(routes, lasting, strict=True):

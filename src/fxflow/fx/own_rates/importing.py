@@ -14,6 +14,7 @@ from fxflow.fx.own_rates.agreement import agreed, one_way
 from fxflow.fx.own_rates.entries import EXACT, Entry, RateFile, stop_for
 from fxflow.fx.own_rates.plausibility import doubts
 from fxflow.fx.pairs import Pair, names
+from fxflow.fx.queries.locks import locks
 from fxflow.fx.sql import sql
 from fxflow.fx.store.inventory import LOGS, Inventory
 from fxflow.fx.store.protocol import Reader
@@ -114,7 +115,7 @@ def _changed(reader: Reader, source: str, entries: Sequence[Entry]) -> list[Entr
 
 
 def _require_open(reader: Reader, entries: Sequence[Entry]) -> None:
-    closed = [Window(row["first_day"], row["last_day"]) for row in reader.rows(sql("closed_eras"))]
+    closed = [lock.window for lock in locks(reader)]
     stop_for(
         [
             f"{each}: {era} is closed"

@@ -129,8 +129,9 @@ def own_objects() -> list[str]:
 def routes_of(reader: Reader, pairs: Iterable[Pair]) -> Routes:
     try:
         rows = reader.rows(sql("routes"), pairs=",".join(map(str, pairs)))
+        closes = reader.rows(sql("closes"))
     except MissingObjectError:
-        rows = []
+        rows = closes = []
     legs: dict[Pair, dict[int, list[Series]]] = defaultdict(lambda: defaultdict(list))
     for row in rows:
         if row["pair"]:
@@ -139,6 +140,7 @@ def routes_of(reader: Reader, pairs: Iterable[Pair]) -> Routes:
         without_built_in(rows[0]["source_order"].split(",")) if rows else (),
         {_series(row): _coverage(row) for row in rows},
         {pair: list(routes.values()) for pair, routes in legs.items()},
+        closed=[Window(r["first_day"], r["last_day"]) for r in closes],
     )
 
 
