@@ -8,6 +8,7 @@ from fxflow.layout import PACKAGE, TOP
 
 if TYPE_CHECKING:
     from fxflow.api import (
+        check,
         close,
         import_rates,
         override,
@@ -15,6 +16,7 @@ if TYPE_CHECKING:
         rate,
         rates,
         reopen,
+        report,
         revisions,
         sources,
         table,
@@ -27,6 +29,7 @@ __all__ = [
     "InputError",
     "NoRateError",
     "Rate",
+    "check",
     "close",
     "convert",
     "import_rates",
@@ -35,6 +38,7 @@ __all__ = [
     "rate",
     "rates",
     "reopen",
+    "report",
     "revalue",
     "revisions",
     "sources",

@@ -28,6 +28,7 @@ if TYPE_CHECKING:
 
     from fxflow.fx.overrides import Change
     from fxflow.fx.own_rates.importing import Imported
+    from fxflow.fx.queries.check import Finding
     from fxflow.fx.queries.sources import SourceSummary
     from fxflow.fx.queries.table import TableRow
 
@@ -108,6 +109,63 @@ def table(
 
     rows = table_rows(period, to, currencies, fiscal_year_start, Viewpoint.of(as_known_at, source))
     return pa.Table.from_pylist([vars(row) for row in rows], schema())
+
+
+def check(
+    pairs: str | Sequence[str] | None = None,
+    start: Day = None,
+    end: Day = None,
+    *,
+    tolerance: float = 2,
+    offline: bool = False,
+    checksum: str | None = None,
+    fiscal_year_start: int = 1,
+    as_known_at: Day = None,
+    source: Sources = None,
+) -> "list[Finding]":
+    """What to know before relying on the rates. With a report's `checksum`, only if it holds."""
+    from fxflow.fx.queries.check import findings
+    from fxflow.fx.queries.checksum import verify
+
+    settings, viewpoint = load_settings(), Viewpoint.of(as_known_at, source)
+    if checksum is not None:
+        return verify(warehouse_for(settings), checksum, fiscal_year_start, viewpoint)
+    asked = window(start, end, fiscal_year_start)
+    return findings(
+        settings,
+        parse_pairs(_listed(pairs)),
+        asked.start if start else None,
+        asked.end if end else None,
+        viewpoint,
+        tolerance=Decimal(str(tolerance)) / 100,
+        ecb="installed" if offline else "fetched",
+    )
+
+
+def report(
+    period: str | None = None,
+    to: str | None = None,
+    *,
+    pairs: str | Sequence[str] | None = None,
+    currencies: str | Sequence[str] | None = None,
+    fiscal_year_start: int = 1,
+    as_known_at: Day = None,
+    source: Sources = None,
+) -> str:
+    """The HTML of a period's page for an auditor or, with no period, of the overview."""
+    from fxflow.fx.queries.report import Request, overview, period_page
+
+    request = Request(
+        load_settings(),
+        parse_pairs(_listed(pairs)),
+        [parse_currency(each) for each in _listed(currencies)],
+        parse_currency(to) if to else None,
+        fiscal_year_start,
+        Viewpoint.of(as_known_at, source),
+    )
+    if period is None:
+        return overview(request)
+    return period_page(request, parse_period(period, fiscal_year_start))
 
 
 def override(

@@ -3,6 +3,7 @@ from datetime import date
 
 from playwright.sync_api import sync_playwright
 
+import fxflow
 from fxflow.fx.state import documents_for
 from fxflow.fx.state.protocol import PAIRS
 from fxflow.settings import Settings
@@ -19,7 +20,7 @@ def test_the_page_draws_its_charts_with_no_network(user, ecb, market, tmp_path):
     user.sync()
     markup = {"status": "FAILED", "error": "<script>document.title = 'x'</script>"}
     documents_for(Settings()).transact([], lambda _: {f"{PAIRS}/EURUSD": markup})
-    user.run("report")
+    user.run("report --to USD")
 
     with sync_playwright() as playwright:
         page = playwright.chromium.launch(executable_path=chromium, args=QUIET).new_page(
@@ -39,7 +40,49 @@ def test_the_page_draws_its_charts_with_no_network(user, ecb, market, tmp_path):
         text = page.inner_text("body")
     assert (drawn, errors, len(requests)) == ([2, 1, 1], [], 1)
     assert markup["error"] in text
-    assert "2024-02\t1.07947142857\t1.0826\t21\tyes" in text
+    assert text.index("Needs attention") < text.index("EUR\t1.07947142857\t1.0826\t")
+    assert "Source: European Central Bank" in text
+
+
+def test_a_periods_page_tells_an_auditor_what_was_used_and_who_decided(user, ecb, market, tmp_path):
+    chromium = require(shutil.which("chromium"), "chromium")
+    market.today = date(2024, 3, 4)
+    user.sync("--pairs EURUSD,USDJPY,EURGBP")
+    assert "2024-02 is not closed" in fxflow.report("2024-02", "USD")
+    fxflow.override("USDJPY", "150", date="2024-02-29", reason="<b>Hedge</b> rate")
+    user.run("close 2024-02")
+    market.days[date(2024, 2, 29)]["USD"] = "1.1"
+    user.sync()
+    user.run("report --period 2024-02 --to USD")
+
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=chromium, args=QUIET)
+        page = browser.new_page(offline=True, viewport={"width": 360, "height": 700})
+        page.goto((tmp_path / "fxflow-report.html").as_uri())
+        text, charts = page.inner_text("body"), page.locator("path.line").count()
+        width = page.evaluate("document.documentElement.scrollWidth")
+    assert (charts, width) == (3, 360)
+    for expected in (
+        "2024-02 was closed by ",
+        "EUR\t1.07947142857\t1.0826\t",
+        "ecb+override",
+        "2024-02-29\tUSDJPY\t150\t<b>Hedge</b> rate",
+        "2024-02-29\tecb EURUSD\t1.0826\t1.1\t",
+        "no: after the close",
+        "Source: European Central Bank",
+    ):
+        assert expected in text
+    by_ecb = fxflow.report("2024-02", "USD", currencies="JPY", source="ecb")
+    assert "Hedge" not in by_ecb
+    assert "GBP" not in by_ecb
+
+
+def test_retired_currencies_are_folded_away(user, ecb):
+    user.sync("--pairs EURUSD,EURRUB", start="2022-01-01")
+    shown, _, folded = fxflow.report(source="ecb").partition('<details id="retired">')
+    assert "Nothing needs attention" in shown
+    assert '<section id="EURRUB">' in folded
+    assert '<section id="EURUSD">' in shown
 
 
 def test_there_is_no_report_before_a_sync(user, tmp_path):

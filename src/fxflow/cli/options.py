@@ -32,6 +32,7 @@ Sources = Annotated[
     ),
 ]
 Pairs = Annotated[list[str] | None, Parameter(consume_multiple=True)]
+Currencies = Annotated[list[str] | None, Parameter(consume_multiple=True)]
 BarsInto = Annotated[
     str | None,
     Parameter(

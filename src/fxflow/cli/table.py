@@ -7,7 +7,7 @@ from cyclopts import Parameter
 
 from fxflow import api
 from fxflow.cli.messages import say
-from fxflow.cli.options import KnownAt, Sources, YearStarts
+from fxflow.cli.options import Currencies, KnownAt, Sources, YearStarts
 from fxflow.cli.output import Format, print_rows
 from fxflow.fx.queries.table import TableRow, schema
 from fxflow.fx.store.replay import Viewpoint
@@ -21,7 +21,7 @@ def table(
     /,
     *,
     to: str,
-    currencies: Annotated[list[str] | None, Parameter(consume_multiple=True)] = None,
+    currencies: Currencies = None,
     output: Annotated[Path | None, Parameter(alias="-o")] = None,
     fiscal_year_start: YearStarts = 1,
     source: Sources = None,
