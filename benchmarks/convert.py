@@ -1,4 +1,4 @@
-"""Converting a ledger in 12 currencies, spread over five years, to USD."""
+"""Converting a ledger in 12 currencies, spread over five years, to USD, and revaluing it."""
 
 import csv
 import random
@@ -40,6 +40,24 @@ def rates_for_peers(path: Path, home: dict[str, str]) -> Path:
     return path
 
 
+def revaluing(clean: Path, home: dict[str, str]) -> None:
+    """Each against converting the same file. The aim is at most 1.5 times as long."""
+    items = clean.with_name("items.csv")
+    pl.read_csv(clean).with_columns(
+        account=1000 + pl.col("id") % 50, booked=(pl.col("amount") * 1.1).round(2)
+    ).write_csv(items)
+    for title, source in {"with booked amounts": items, "priced by their dates": clean}.items():
+        files = source, "-o", f"{source}.usd.csv"
+        revalue = fxflow(f"revalue --to USD --on {DAYS[-1]}", *files, "--journal", f"{items}.j.csv")
+        race(
+            f"1,000,000 open items, {title}",
+            {
+                "fxflow convert": Contender(fxflow("convert --to USD", *files), home),
+                "fxflow revalue --journal": Contender(revalue, home),
+            },
+        )
+
+
 def main(scratch: Path) -> None:
     home = {"FXFLOW_HOME": str(scratch), "PREFECT_HOME": str(scratch)}
     run(Contender(fxflow("sync --offline"), home))
@@ -74,6 +92,7 @@ def main(scratch: Path) -> None:
             # The loop divides first, to 28 digits, so it can miss an exact tie.
             gap = Decimal(row["converted_amount"]) - Decimal(theirs["converted_amount"])
             assert abs(gap) <= Decimal("0.01")
+    revaluing(clean, home)
     race(
         "By size",
         {
