@@ -1,9 +1,13 @@
 """The manual's commands run, and print what it says that they print."""
 
+import csv
 import re
 import shlex
+import shutil
 import subprocess
 from datetime import date
+from decimal import Decimal
+from pathlib import Path
 
 import openpyxl
 import pytest
@@ -16,7 +20,7 @@ PAGES = [
     "README.md",
     *(
         f"docs/{name}.md"
-        for name in ("rates", "periods", "closing", "convert", "import-sheet", "bars")
+        for name in ("rates", "periods", "convert", "revalue", "import-sheet", "bars")
     ),
 ]
 NEEDS_A_SERVICE = ("bars sync", "sync --offline")
@@ -40,6 +44,7 @@ def reader(user, ecb, market, tmp_path):
     """Someone who has synced, and has the files that the manual names."""
     market.today = date(2024, 7, 5)
     user.sync()
+    shutil.copytree(ROOT / "examples", tmp_path, dirs_exist_ok=True)
     for name, rows in FILES.items():
         (tmp_path / f"{name}.csv").write_text("".join(",".join(row) + "\n" for row in rows))
         book = openpyxl.Workbook()
@@ -67,6 +72,19 @@ def test_the_manuals_commands(reader, market):
     exec(*blocks("docs/python.md", "python"), {})
     query, result = blocks("README.md", "sql")[0].split(";  -- ")
     assert [f"{value:.2f}" for value in reader.sql(query)[0].values()] == [result.strip()]
+
+
+def test_the_worked_close(user, ecb, market, tmp_path):
+    market.today = date(2024, 4, 9)
+    shutil.copytree(ROOT / "examples", tmp_path, dirs_exist_ok=True)
+    for block in blocks("docs/closing.md", "sh|console"):
+        for line in re.findall(r"\bfxflow (.*)", block):
+            done = user.run("", *shlex.split(line))
+            if block.startswith("$"):
+                assert done.out + done.err == block.partition("\n")[2], line
+    assert "Good Friday" in Path("2024-Q1.html").read_text()
+    with Path("translated.csv").open() as file:
+        assert sum(Decimal(row["translated_amount"]) for row in csv.DictReader(file)) == 0
 
 
 def test_the_manuals_commands_can_be_typed_in_windows_powershell():
