@@ -1,6 +1,7 @@
 """A trial balance in the group's currency, and the proof of its adjustment."""
 
 import io
+import shlex
 from decimal import Decimal
 from fractions import Fraction
 from pathlib import Path
@@ -229,3 +230,20 @@ def test_it_sums_to_zero_and_rounding_hides_nothing(lines, closing, average):
     assert sum(fxflow.translate(*arguments, **rates)["translated_amount"].to_pylist()) == 0
     summary = fxflow.translate(*arguments, output=io.BytesIO(), **rates)
     assert abs(summary.rounding) <= Decimal("0.005") * (len(lines) + 1)
+
+
+@pytest.mark.parametrize(
+    ("more", "cash", "sales"),
+    [("YTD Debit,YTD Credit", "100,", ",100"), ("Balance fwd,Closing", "90,100", "-90,-100")],
+)
+def test_it_asks_before_it_takes_movements_for_balances(user, more, cash, sales):
+    lines = f"Cash,asset,10,,{cash}", f"Sales,income,,10,{sales}"
+    ledger(*lines, header=f"Account,Type,Debit,Credit,{more}")
+    advice = user.run(AT_GIVEN_RATES, code=2).err.splitlines()[-1]
+    assert ",66.00," in user.run("", *shlex.split(advice)[1:]).out
+
+
+def test_a_period_on_every_line_leaves_the_choice_of_average(quarter):
+    lines, header = ["a,income,-600,2024-03", "b,asset,600,2024-03"], "account,type,balance,period"
+    so_far = translated(*lines, header=header, income_rate="ytd-average")
+    assert so_far[0] == "-1024.62"

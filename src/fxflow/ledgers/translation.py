@@ -29,7 +29,8 @@ from fxflow.ledgers.options import (
 )
 from fxflow.ledgers.problems import TOO_LARGE
 from fxflow.ledgers.totals import EXACTLY
-from fxflow.ledgers.trial_balance import BALANCE, TYPE, Line, Names, TrialBalance
+from fxflow.ledgers.trial_balance import Line, Names, TrialBalance
+from fxflow.ledgers.trial_balance_columns import BALANCE, TYPE
 
 IncomeRate = Literal["average", "ytd-average"]
 ADDED = ("rate_type", *RATE_COLUMNS, "translated_amount", "problem")

@@ -14,10 +14,9 @@ from fxflow import days
 from fxflow.currencies import Unit
 from fxflow.days import Period
 from fxflow.errors import InputError
-from fxflow.files.choosing import Chooser, Role
+from fxflow.files.choosing import Chooser
 from fxflow.files.columns import Column
 from fxflow.files.dates import DateColumn, date_column
-from fxflow.files.money_roles import CREDIT, DEBIT
 from fxflow.files.names import terms, words
 from fxflow.files.options import ColumnOptions, ReadOptions
 from fxflow.files.table import Chunk
@@ -25,32 +24,19 @@ from fxflow.ledgers.account_types import RateType, rate_type_named, rate_type_of
 from fxflow.ledgers.home_amounts import HomeAmounts
 from fxflow.ledgers.ledger import Ledger
 from fxflow.ledgers.problems import NO_AMOUNT, TOO_LARGE
-from fxflow.ledgers.roles import ACCOUNT, by_heading, optional
+from fxflow.ledgers.roles import by_heading, optional
 from fxflow.ledgers.totals import EXACTLY
+from fxflow.ledgers.trial_balance_columns import (
+    DAY,
+    PERIOD,
+    RATE_TYPE,
+    TYPE,
+    account_column,
+    historical_column,
+    own_dates,
+    with_balance,
+)
 
-TYPE_WORDS = {"type", "class", "category", "kontoart", "kontotyp", "tipo", "typ"}
-TYPE = Role(
-    "type",
-    "text",
-    lambda name: (
-        None
-        if name.qualifiers.isdisjoint(TYPE_WORDS)
-        or name.has("currency")
-        or "rate" in name.qualifiers
-        else len(name.qualifiers - {"account", "type"})
-    ),
-)
-#: For finding the header.
-BALANCE = Role(
-    "balance",
-    "numbers",
-    lambda name: 0 if name.has("amount", "aside") else DEBIT.rank(name) or CREDIT.rank(name),
-)
-HISTORICAL = Role("historical", "numbers", lambda name: None)
-RATE_TYPE, PERIOD, DAY = (
-    Role(n, "text", lambda name: None) for n in ("rate type", "period", "date")
-)
-BALANCES = ("closing balance", "ending balance", "balance", "saldo", "solde")
 MOST_LISTED = 10
 
 
@@ -93,12 +79,12 @@ class TrialBalance:
             if self.rate_type
             else chooser.choose(TYPE, more.type)
         )
-        self.account = _account(chooser, more.account)
+        self.account = account_column(chooser, more.account)
         self._months = by_heading(chooser, PERIOD, "period", "month", "periode", "monat")
         if named.date_column:
             self._days = chooser.named(DAY, named.date_column)
         else:
-            self._days = by_heading(chooser, DAY, "historical date") or _own_dates(chooser)
+            self._days = by_heading(chooser, DAY, "historical date") or own_dates(chooser)
         self._dates: dict[Column, DateColumn] = {}
         for column in filter(None, [self._months, self._days]):
             with chooser.questions.noting():
@@ -108,9 +94,9 @@ class TrialBalance:
                     reading.date_order,
                     months=column is self._months,
                 )
-        amounts = _historical(chooser, more.historical)
+        amounts = historical_column(chooser, more.historical)
         historical = amounts and HomeAmounts(chooser, amounts, units[1], reading.decimal)
-        named = replace(_with_balance(chooser, named), date_column=None)
+        named = replace(with_balance(chooser, named), date_column=None)
         self.ledger = Ledger(chooser, named, reading, unit=units[0], on=period.window.end)
         self.ledger.require_one_balance()
         self._read_historical = historical.reader(self.ledger) if historical else None
@@ -160,7 +146,7 @@ class TrialBalance:
         if kind == "historical":
             return Line(account, balance, kind, self._history(row, balance))
         own = self._own_period(row) if kind != "closing" and row["period"] else None
-        if kind == "average" and not (own or row["rate_type"]):
+        if kind == "average" and not row["rate_type"]:
             kind = self._income_rate
         return Line(account, balance, kind, own or self._period)
 
@@ -239,51 +225,6 @@ class TrialBalance:
             f"sum to {total:,} {unit.code}, and not to zero. Give every account once, with debits "
             f"positive and credits negative.{hint}"
         )
-
-
-def _account(chooser: Chooser, given: str | None) -> Column | None:
-    """It only labels the lines, so any column of words will do."""
-    if column := optional(chooser, ACCOUNT, given):
-        return column
-    free = [each for _, each in chooser.ranked(replace(ACCOUNT, rank=lambda name: 0))]
-    worded = (each for each in free if each.texts and not each.share("numbers"))
-    labels = (each for each in worded if not (each.share("dates") or each.has_codes))
-    return (
-        chooser.take(ACCOUNT, label) if (label := next(labels, None)) else chooser.choose(ACCOUNT)
-    )
-
-
-def _historical(chooser: Chooser, given: str | None) -> Column | None:
-    if given is not None:
-        return chooser.named(HISTORICAL, given)
-    for column in chooser.columns:
-        name = column.name
-        if name.qualifiers & {"historical", "historic"} and not name.has("date", "count"):
-            return chooser.named(HISTORICAL, column.reference)
-    return None
-
-
-def _own_dates(chooser: Chooser) -> Column | None:
-    """One date on every line is the report's, and says nothing of when capital was paid in."""
-    column = by_heading(chooser, DAY, "date")
-    if column is None or len(set(column.texts)) > 1:
-        return column
-    return (
-        column if len(column.texts) < max(len(c.texts) for c in chooser.columns) / 2 + 1 else None
-    )
-
-
-def _with_balance(chooser: Chooser, named: ColumnOptions) -> ColumnOptions:
-    """Beside a balance, debits and credits are the period's movements."""
-    if named.amount_column or named.debit_column or named.credit_column:
-        return named
-    for heading in BALANCES:
-        for column in chooser.columns:
-            if re.fullmatch(
-                f"{heading}( [a-z]{{3}})?", words(column.header)
-            ) and not column.name.has("debit", "credit"):
-                return replace(named, amount_column=(column.reference,))
-    return named
 
 
 def _is_total(label: str) -> bool:
