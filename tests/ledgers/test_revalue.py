@@ -240,3 +240,8 @@ def test_every_entry_balances_and_each_account_ends_at_its_closing_value(items):
         at_close[line["account"]] += amount * (line["date"] == date(2024, 1, 31))
     assert not any([*entries.values(), *afterwards.values()])
     assert [at_close[each] for each in "abc"] == [expected[each] for each in "abc"]
+
+
+def test_an_account_is_one_however_its_spaces_are_typed():
+    gains("AR trade,500,EUR,1000", " AR\u00a0 trade\t,500,EUR,1000", journal="j.csv")
+    assert posted("j.csv", through="2024-01-31")["AR trade"] == "-333.34"

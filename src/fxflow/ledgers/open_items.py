@@ -109,7 +109,9 @@ class OpenItems:
             problems = flag(problems, booked.is_null(), "The row has no booked amount.")
         if self.account:
             cells = chunk.columns[self.account.position]
-            accounts = pc.utf8_trim_whitespace(cells.text)
+            typed = cells.text.dictionary_encode()
+            spaced = pc.replace_substring_regex(typed.dictionary, r"[\pZ\pC]+", " ")
+            accounts = pc.utf8_trim_whitespace(spaced).take(typed.indices)
             problems = flag(problems, pc.invert(cells.is_filled), "The row has no account.")
         if is_copied is not None:
             problems = pc.if_else(is_copied, None, problems)
