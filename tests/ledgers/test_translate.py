@@ -247,3 +247,8 @@ def test_a_period_on_every_line_leaves_the_choice_of_average(quarter):
     lines, header = ["a,income,-600,2024-03", "b,asset,600,2024-03"], "account,type,balance,period"
     so_far = translated(*lines, header=header, income_rate="ytd-average")
     assert so_far[0] == "-1024.62"
+
+
+def test_a_missing_column_is_named():
+    with pytest.raises(fxflow.InputError, match="has no type column"):
+        translated("Cash,10", "Loan,-10", header="account,balance")

@@ -107,9 +107,8 @@ class Chooser:
             message = f"{name} {fault}. Name one of these:\n{offers}"
         else:
             shown = ", ".join(f"{each} ({each.example})" for each in self.columns[:MOST_OFFERED])
-            message = (
-                f"{name} {fault or f'has no column of {role.holds}'}. It has {shown}.{otherwise}"
-            )
+            lacking = f"{role.name} column" if role.holds == "text" else f"column of {role.holds}"
+            message = f"{name} {fault or f'has no {lacking}'}. It has {shown}.{otherwise}"
             if row:
                 message += f" If {self.table.row_word} {row} is not the header, use --header-row."
         answers = {f"{role.name}_column": among[0].reference} if among else {}
