@@ -67,6 +67,7 @@ def test_a_reader_runs_every_reading_command_and_is_never_told_to_write(user, gr
 
     grant(roles, {"commons"})
     user.run(AT_ANY_TIME[0])
+    assert "--pairs EURGBP" in user.run("rate EUR GBP --date 2024-03-01", code=1).err
     said = user.run(f"{AT_ANY_TIME[0]} --as-known-at 2999-01-01", code=1).err
     assert ("landing" in said, "dataViewer" in said, WRITE_ACCESS.search(said)) == (
         True,

@@ -129,7 +129,7 @@ def own_objects() -> list[str]:
 def routes_of(reader: Reader, pairs: Iterable[Pair]) -> Routes:
     try:
         rows = reader.rows(sql("routes"), pairs=",".join(map(str, pairs)))
-        closes = reader.rows(sql("closes"))
+        closes = reader.rows(sql("closed_days"))
     except MissingObjectError:
         rows = closes = []
     legs: dict[Pair, dict[int, list[Series]]] = defaultdict(lambda: defaultdict(list))
