@@ -182,6 +182,26 @@ def _carried_over(
     return column
 
 
+def _is_money(column: Column) -> bool:
+    """Such a name may as well head days such as 20240315."""
+    is_days = all(re.fullmatch(r"20\d\d[01]\d[0-3]\d", text) for text in column.texts)
+    return bool(column.share("numbers")) and not is_days
+
+
+def _ask_if_rate_is_given(chooser: Chooser) -> None:
+    """The books may have used a bank's rate, and not the stored one."""
+    rates = [c for c in chooser.columns if c.name.qualifiers & {"rate", "kurs", "wechselkurs"}]
+    rates = [
+        each for each in rates if each.holds("numbers") and not each.name.has("aside", "later")
+    ]
+    if rates and (dates := chooser.best(DATE)):
+        chooser.questions.ask(
+            f"{chooser.table.name} has {rates[0]}, but not what each item was booked at. Add a "
+            f"booked_amount column or, to use the stored rates, {dates[0].offer(DATE.option)}.",
+            date_column=dates[0].reference,
+        )
+
+
 def _booked_column(
     chooser: Chooser, role: Role, named: ColumnOptions, given: str | None
 ) -> Column | None:
@@ -190,10 +210,12 @@ def _booked_column(
     found = [
         column
         for column in chooser.best(role)
-        if column.share("numbers") and not {column.header, column.reference} & set(named.names)
+        if _is_money(column) and not {column.header, column.reference} & set(named.names)
     ]
     if len(found) == 1 and role.rank(found[0].name) != PERHAPS_BOOKED:
         return chooser.take(role, found[0])
+    if not (found or named.date_column):
+        _ask_if_rate_is_given(chooser)
     if not found or (named.date_column and role.rank(found[0].name) == PERHAPS_BOOKED):
         return None
     offers = [(each.offer(role.option), each.example) for each in found]

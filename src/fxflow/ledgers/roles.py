@@ -7,6 +7,7 @@ from fxflow.files.names import Name, words
 
 ACCOUNT_WORDS = {"account", "acct", "gl", "konto", "sachkonto", "compte", "cuenta", "conto", "科目"}
 CODE_WORDS = {"code", "no", "nr", "number", "num", "id", "nummer", "numero"}
+BOOKED_WORDS = {"booked", "book", "buchwert", "gebucht", "boekwaarde", "comptable", "contable"}
 OPEN_WORDS = {"open", "outstanding", "remaining", "unpaid", "due", "balance", "saldo", "solde"}
 #: The rank of a column that may be what was booked, though its name does not say so.
 PERHAPS_BOOKED = 2
@@ -28,7 +29,7 @@ def booked_role(home: Unit) -> Role:
             return None
         if "carrying" in name.qualifiers:
             return 0
-        if name.qualifiers & {"booked", "book"}:
+        if name.qualifiers & BOOKED_WORDS:
             return 1
         is_aside = name.has("aside") and name.qualifiers.isdisjoint(OPEN_WORDS)
         return PERHAPS_BOOKED if (name.unit or name.has("local")) and not is_aside else None
