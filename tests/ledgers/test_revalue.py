@@ -245,3 +245,24 @@ def test_every_entry_balances_and_each_account_ends_at_its_closing_value(items):
 def test_an_account_is_one_however_its_spaces_are_typed():
     gains("AR trade,500,EUR,1000", " AR\u00a0 trade\t,500,EUR,1000", journal="j.csv")
     assert posted("j.csv", through="2024-01-31")["AR trade"] == "-333.34"
+
+
+def test_what_was_booked_is_neither_passed_over_nor_mistaken():
+    assert gains("2024-01-15,500,EUR,1000", header="Datum,Betrag,Währung,Buchwert") == ["-166.67"]
+    assert gains("2024-01-10,500,EUR,20240111", header="date,amount,currency,Booked") == ["-166.67"]
+    line, header = "2024-01-10,500,EUR,1.9", "date,amount,currency,booked_rate"
+    with pytest.raises(fxflow.InputError, match="--date-column date"):
+        gains(line, header=header)
+    assert gains(line, header=header, date_column="date") == ["-166.67"]
+
+
+@pytest.mark.parametrize("text", [pa.string_view(), pa.dictionary(pa.uint32(), pa.string_view())])
+def test_text_as_polars_holds_it(text):
+    views = pa.array(["EUR"], pa.string_view())
+    codes = (
+        views
+        if text == views.type
+        else pa.DictionaryArray.from_arrays(pa.array([0], pa.uint32()), views)
+    )
+    frame = pa.table({"amount": [500], "currency": codes, "booked": [1000]})
+    assert fxflow.revalue(frame, "USD", "2024-01-31")["gain"].to_pylist() == [Decimal("-166.67")]

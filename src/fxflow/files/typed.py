@@ -8,7 +8,7 @@ from typing import Any, BinaryIO
 import pyarrow as pa
 
 from fxflow.errors import InputError
-from fxflow.files.cells import Cells, MixedCells
+from fxflow.files.cells import Array, Cells, MixedCells
 from fxflow.files.spool import Spool
 from fxflow.files.table import Chunk, Table, distinct_names, numbered
 
@@ -52,13 +52,20 @@ def read_parquet(file: BinaryIO, name: str) -> Table:
     return _table(name, parquet.schema_arrow, lambda: batches)
 
 
+def _cells(array: Array) -> Cells:
+    """Polars holds text as views, which most of Arrow's functions do not take."""
+    if pa.types.is_dictionary(array.type) and array.type.value_type == pa.string_view():
+        array = array.cast(pa.dictionary(array.type.index_type, pa.string()))
+    return Cells(array.cast(pa.string()) if array.type == pa.string_view() else array)
+
+
 def _table(name: str, schema: pa.Schema, batches: Callable[[], Iterable[pa.RecordBatch]]) -> Table:
     def chunks() -> Iterator[Chunk]:
         first = 1
         for batch in batches():
-            yield Chunk(numbered(first, len(batch)), list(map(Cells, batch.columns)))
+            yield Chunk(numbered(first, len(batch)), list(map(_cells, batch.columns)))
             first += len(batch)
         if first == 1:  # Writers learn the columns' types from a chunk.
-            yield Chunk(numbered(1, 0), [Cells(pa.array([], kind)) for kind in schema.types])
+            yield Chunk(numbered(1, 0), [_cells(pa.nulls(0, kind)) for kind in schema.types])
 
     return Table(name, schema.names, chunks, metadata=schema.metadata)
