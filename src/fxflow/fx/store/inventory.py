@@ -129,9 +129,9 @@ def own_objects() -> list[str]:
 def routes_of(reader: Reader, pairs: Iterable[Pair]) -> Routes:
     try:
         rows = reader.rows(sql("routes"), pairs=",".join(map(str, pairs)))
-        closes = reader.rows(sql("closed_days"))
     except MissingObjectError:
-        rows = closes = []
+        rows = []
+    closed = (rows[0]["closed_days"] or "").split() if rows else []
     legs: dict[Pair, dict[int, list[Series]]] = defaultdict(lambda: defaultdict(list))
     for row in rows:
         if row["pair"]:
@@ -140,7 +140,7 @@ def routes_of(reader: Reader, pairs: Iterable[Pair]) -> Routes:
         without_built_in(rows[0]["source_order"].split(",")) if rows else (),
         {_series(row): _coverage(row) for row in rows},
         {pair: list(routes.values()) for pair, routes in legs.items()},
-        closed=[Window(r["first_day"], r["last_day"]) for r in closes],
+        closed=[Window(*map(date.fromisoformat, each.split("/"))) for each in closed],
     )
 
 
