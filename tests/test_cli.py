@@ -98,6 +98,7 @@ def test_a_sync_runs_as_flows_on_the_configured_server(user, ecb, prefect):
     since = {"after_": datetime.now(UTC).isoformat()}
     assert f"Using the Prefect server at {prefect}" in user.sync("--pairs EURSEK").err
     user.sync("--pairs EURSEK")
+    since["before_"] = datetime.now(UTC).isoformat()  # Other tests leave runs scheduled.
     recent = {"flow_runs": {"start_time": since}, "sort": "START_TIME_ASC"}
     runs = httpx.post(f"{prefect}/flow_runs/filter", json=recent).json()
     assert [(run["name"].split()[0], run["state_name"]) for run in runs] == [

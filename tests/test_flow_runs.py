@@ -8,6 +8,7 @@ from uuid import uuid4
 import pytest
 from prefect import flow
 from prefect.client.orchestration import get_client
+from prefect.client.schemas.filters import DeploymentFilter
 from prefect.flow_engine import run_flow
 from prefect.states import Pending
 
@@ -48,8 +49,8 @@ def deployment(client):
 
 
 def waiting(client, deployment):
-    runs = client.read_flow_runs()
-    return [run for run in runs if run.deployment_id == deployment and run.state.is_scheduled()]
+    runs = client.read_flow_runs(deployment_filter=DeploymentFilter(id={"any_": [deployment]}))
+    return [run for run in runs if run.state.is_scheduled()]
 
 
 def test_an_outage_is_one_sentence_one_alert_and_three_more_tries(

@@ -1,6 +1,6 @@
 """Several sources in one warehouse: who is fetched, and who answers."""
 
-from datetime import date, timedelta
+from datetime import UTC, date, datetime, timedelta
 from decimal import Decimal
 
 import httpx
@@ -49,7 +49,8 @@ def test_a_pair_comes_from_the_first_source_that_publishes_it(user, world, ecb, 
     assert len(user.sql("SELECT * FROM {landing}.load_log")) == 1
     assert {row["status"] for row in user.json("status").rows} == {"current"}
 
-    newest = {"sort": "START_TIME_DESC", "limit": 4}
+    started = {"start_time": {"before_": datetime.now(UTC).isoformat()}}
+    newest = {"flow_runs": started, "sort": "START_TIME_DESC", "limit": 4}
     runs = httpx.post(f"{prefect}/flow_runs/filter", json=newest).json()
     backfills = [run["parameters"]["source"] for run in runs if run["name"].startswith("backfill")]
     assert sorted(backfills) == ["bdi", "ecb"]
