@@ -34,8 +34,7 @@ QUERIES = {
 
 
 def main(scratch: Path) -> None:
-    market = Market(today=max(Market().days))
-    with Publishers(market) as publishers:
+    with Publishers(Market()) as publishers:
         online = publishers.environment | {"FXFLOW_REQUEST_PAUSE": "0"}
         _backfill(scratch, publishers, online)
         alone, everything = (
